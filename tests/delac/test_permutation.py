@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 import facestats as fs
-from facestats.delac import permutation
+from facestats.delac import draws
 from facestats.scores import sweep as blocks
 from plain_statistics import LAYOUTS, awkward, plain_cmc
 
@@ -20,7 +20,7 @@ def random_scores(counts, seed=0):
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_every_trial_equals_its_rerun_by_brute_force(layout, kind, max_rank, vary, monkeypatch):
     monkeypatch.setattr(blocks, "BLOCK_CELLS", 150)
-    monkeypatch.setattr(permutation, "BATCH_DRAWS", 1)
+    monkeypatch.setattr(draws, "BATCH_CELLS", 1)
     example = awkward(layout, kind, seed=max_rank)
     run = fs.permute(example.scores, vary=vary, trials=70, max_rank=max_rank, rng=1)
     last = min(max_rank, len(set(example.gallery)))

@@ -1,5 +1,7 @@
 """Which images the trials of a permutation experiment use. Only labels and the seed decide."""
 
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -11,6 +13,7 @@ from facestats.errors import Unsupported
 from facestats.scores.scores import Scores
 
 Vary = Literal["gallery", "probe"]
+BATCH_CELLS = 2**19  # fits the processor's cache
 
 
 @dataclass(frozen=True)
@@ -24,13 +27,27 @@ class Options:
     def starts(self) -> np.ndarray:
         return self.counts.cumsum() - self.counts
 
+    @cached_property
+    def numbers(self) -> np.ndarray:
+        """Each image's number among its person's options, in the narrowest type."""
+        numbers = np.arange(len(self.images)) - self.starts.repeat(self.counts)
+        return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
+
     def draw(self, trials: int, rng: np.random.Generator) -> np.ndarray:
-        """Trials x people: an index into `images`. Later trials never change earlier ones."""
-        uniform = rng.random((trials, len(self.counts)))
+        """Trials x people: the images drawn. Later trials never change earlier ones."""
+        return self.images[self.starts + self._chosen(rng.random((trials, len(self.counts))))]
+
+    def marks(self, trials: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+        """Yield the same draws a batch at a time, as options x trials: 1 if drawn, or else 0."""
+        step = max(64, BATCH_CELLS // len(self.images))
+        shapes = [(min(step, left), len(self.counts)) for left in range(trials, 0, -step)]
+        for uniform in _one_ahead(rng.random, shapes):
+            chosen = self._chosen(uniform).T.copy().repeat(self.counts, axis=0)
+            yield (chosen == self.numbers[:, None]).view(np.uint8)
+
+    def _chosen(self, uniform: np.ndarray) -> np.ndarray:
         uniform *= self.counts.astype(float)
-        drawn = uniform.astype(np.intp)
-        drawn += self.starts
-        return drawn
+        return uniform.astype(self.numbers.dtype)
 
 
 @dataclass(frozen=True)
@@ -74,4 +91,15 @@ def _by_person(images: np.ndarray, ids: np.ndarray) -> Options:
 
 
 def _fix(options: Options, rng: np.random.Generator) -> Options:
-    return Options(options.images[options.draw(1, rng)[0]], np.ones_like(options.counts))
+    return Options(options.draw(1, rng)[0], np.ones_like(options.counts))
+
+
+def _one_ahead(make: Callable, shapes: Sequence[tuple]) -> Iterator[np.ndarray]:
+    """``map(make, shapes)``, with each array made in a thread while the last one is in use."""
+    ready = make(shapes[0])
+    with ThreadPoolExecutor(1) as thread:
+        for shape in shapes[1:]:
+            coming = thread.submit(make, shape)
+            yield ready
+            ready = coming.result()
+    yield ready

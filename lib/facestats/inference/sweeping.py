@@ -3,7 +3,8 @@
 from contextlib import suppress
 from typing import Any
 
-from facestats.delac.permutation import Contests, can_vary
+from facestats.delac.contests import Contests
+from facestats.delac.permutation import can_vary
 from facestats.errors import Unsupported
 from facestats.inference.comparison import Algorithms, comparable, each_run
 from facestats.measures.catalogue import measure_named
