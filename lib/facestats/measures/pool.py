@@ -78,8 +78,7 @@ class Pool(Collector):
         if len(pool):
             met = np.flatnonzero(pool.take(below, mode="clip") == self.distinct)
             equal[met] = pool.searchsorted(self.distinct[met], "right") - below[met]
-        made = int(np.count_nonzero(block.is_rival))
-        return len(pool) - below - equal, equal, made, block.failed_rivals
+        return len(pool) - below - equal, equal, block.rivals, block.failed_rivals
 
     def result(self, scores: Scores, totals: tuple) -> Pooled:
         equal = np.bincount(self.which)[: len(self.distinct)]

@@ -48,7 +48,7 @@ def align(scores: Mapping[str, Scores]) -> dict[str, Scores]:
 
 def _in_one_order(scores: Mapping[str, Scores]) -> dict[str, Scores]:
     # Unnamed scores cannot tell whether two named ones agree, so a named one leads.
-    names = {name: sum("image" in table for table in _tables(s)) for name, s in scores.items()}
+    names = {name: sum("image" in axis for axis in s.columns) for name, s in scores.items()}
     leader = max(names, key=names.__getitem__, default="")
     return {
         name: each if name == leader else _follow(scores[leader], each, (leader, name))
@@ -99,7 +99,7 @@ def _follow(leader: Scores, scores: Scores, names: tuple[str, str]) -> Scores:
         )
     roles = ["images"] if leader.all_against_all else ["probes", "gallery images"]
     orders, guessed = [], False
-    for role, ours, theirs in zip(roles, _tables(leader), _tables(scores), strict=False):
+    for role, ours, theirs in zip(roles, leader.tables, scores.tables, strict=True):
         order = match_positions(ours, theirs)
         if order is None:
             ours, theirs = _rootless(ours), _rootless(theirs)
@@ -144,10 +144,6 @@ def _protocol(scores: Scores) -> np.ndarray:
 
 def _moves(order: np.ndarray) -> bool:
     return bool((np.diff(order) < 0).any())
-
-
-def _tables(scores: Scores) -> tuple[pd.DataFrame, pd.DataFrame]:
-    return scores.probe_table, scores.gallery_table
 
 
 def _rootless(table: pd.DataFrame) -> pd.DataFrame:

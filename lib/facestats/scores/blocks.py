@@ -39,8 +39,15 @@ class Block:
         return self.scores.probe_ids[self.rows] != self.scores.gallery_ids[self.columns]
 
     @cached_property
+    def rivals(self) -> int:
+        """The number of rivals."""
+        return int(np.count_nonzero(self.is_rival))
+
+    @cached_property
     def failed_rivals(self) -> int:
         """The number of rivals whose comparison failed."""
+        if not np.isnan(self.values.min(initial=0)):  # the quickest way to find no NaN
+            return 0
         return int(np.count_nonzero(np.isnan(self.values) & self.is_rival))
 
     def ahead(self, closeness: Any, rows: Any = EVERY) -> np.ndarray:
@@ -49,10 +56,14 @@ class Block:
         `closeness` is one number, or a column with one for each of the block's chosen `rows`.
         """
         values = self.values[rows]
-        # Turning the mate costs nothing, and turning the block would cost more than comparing it.
-        ahead = values <= -closeness if self.scores.kind == "distance" else values >= closeness
-        ahead &= self.is_rival[rows]
-        return ahead
+        with np.errstate():  # which puts the buffer's size back
+            np.setbufsize(512)  # NumPy would copy rows that are shorter than its buffer
+            # Turning the mate costs nothing, and turning the block would cost more than comparing.
+            ahead = values <= -closeness if self.scores.kind == "distance" else values >= closeness
+        return self._only_rivals(ahead, rows)
+
+    def _only_rivals(self, mask: np.ndarray, rows: Any) -> np.ndarray:
+        return np.logical_and(mask, self.is_rival[rows], out=mask)
 
     def pairs(self, cells: np.ndarray) -> Pairs:
         """The comparisons at these flat positions, with their rows and columns in the scores."""
@@ -64,11 +75,11 @@ class Rows(Block):
 
     @cached_property
     def is_rival(self) -> np.ndarray:
-        is_rival = np.ones(self.values.shape, dtype=bool)
-        is_rival[self._same_person] = False
-        if self.scores.ignore is not None:
-            is_rival[self.scores.ignore[self.rows].nonzero()] = False
-        return is_rival
+        return self._only_rivals(np.ones(self.values.shape, dtype=bool), EVERY)
+
+    @cached_property
+    def rivals(self) -> int:
+        return self.values.size - len(self._not_rivals)
 
     @cached_property
     def mates(self) -> Pairs:
@@ -88,6 +99,39 @@ class Rows(Block):
     @cached_property
     def _same_person(self) -> tuple[np.ndarray, np.ndarray]:
         return self.scores.same_person(self.rows)
+
+    @cached_property
+    def _not_rivals(self) -> np.ndarray:
+        """The flat positions, ascending, of the same-person pairs and of those that are ignored."""
+        row, column = self._same_person
+        cells = row * len(self.columns) + column
+        if self.scores.ignore is None:
+            return cells
+        ignored = self.scores.ignore[self.rows].toarray()
+        ignored.put(cells, True)
+        return np.flatnonzero(ignored)
+
+    def _only_rivals(self, mask: np.ndarray, rows: Any) -> np.ndarray:
+        if rows is not EVERY:
+            return super()._only_rivals(mask, rows)
+        mask.put(self._not_rivals, False)  # they are few, so this is quicker than a mask
+        return mask
+
+    def closest_rivals(self) -> np.ndarray:
+        """For each row, its closest rival's closeness; NaN if it has none that succeeded."""
+        values, skipped = self.values.ravel(), self._not_rivals
+        distance = self.scores.kind == "distance"
+        quick, past_nan = (np.minimum, np.fmin) if distance else (np.maximum, np.fmax)
+        # The runs of rivals between the skipped cells are reduced as fast as whole rows.
+        starts = np.arange(len(self.rows)) * len(self.columns)
+        runs = np.sort(np.concatenate([starts, skipped, skipped + 1]))
+        runs = runs[runs < np.append(runs[1:], len(values))]
+        for closest in (quick, past_nan):
+            best = closest.reduceat(values, runs)
+            best[runs.searchsorted(skipped)] = np.nan
+            if np.count_nonzero(np.isnan(best)) == len(skipped):
+                break
+        return self.scores.turn(past_nan.reduceat(best, runs.searchsorted(starts)))
 
     def pairs(self, cells: np.ndarray) -> Pairs:
         row, column = np.divmod(cells, len(self.columns))

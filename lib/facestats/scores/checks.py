@@ -34,7 +34,7 @@ class Evidence:
 
     def __post_init__(self) -> None:
         self.mates = self.scores.mate_scores()
-        self.closest = self.scores.turn(self.scores.store.closest_rivals(self.scores))
+        self.closest = self.scores.store.closest_rivals(self.scores)
 
     @cached_property
     def few(self) -> list[np.ndarray]:

@@ -10,7 +10,6 @@ from facestats.errors import InputError
 from facestats.scores.checks import FINE, TINY, Evidence, quoted
 from facestats.scores.embeddings import Embeddings, duplicates
 from facestats.scores.findings import Finding, question
-from facestats.scores.labels import SAME_IMAGE
 from facestats.scores.stores import PairList, spaced
 from facestats.words import count
 
@@ -61,10 +60,8 @@ def merged(scores: "Scores", twins: Twins) -> "Scores":
     ids, height = np.concatenate(scores.image_ids), scores.shape[0]
     links = (np.ones(len(twins[0])), (ids[twins[0]], ids[twins[1]]))
     ids = connected_components(sparse.coo_array(links, shape=(len(ids),) * 2))[1][ids]
-    whole = scores.relabelled(
-        scores.probe_table.assign(**{SAME_IMAGE: ids[:height]}),
-        scores.gallery_table.assign(**{SAME_IMAGE: ids[height:]}),
-    )
+    whole = scores.with_image_ids(ids[:height], ids[height:])
+    whole.collected = {}
     rows, columns = (np.sort(np.unique(each, return_index=True)[1]) for each in whole.image_ids)
     if not scores.all_against_all:
         columns = columns[~_probes_in_gallery(whole)[columns]]
@@ -189,7 +186,7 @@ def _stand_apart(evidence: Evidence, perfect: np.ndarray) -> bool:
 def _own_images(evidence: Evidence, wary: bool) -> str:
     """Real probes of one person often share their closest gallery image. Copies never do."""
     scores, (row, column, closeness) = evidence.scores, evidence.mates
-    if not scores.complete or ("image" in scores.probe_table and "image" in scores.gallery_table):
+    if not scores.complete or scores.has("image"):
         return ""
     best = np.full(scores.shape[0], np.nan, closeness.dtype)
     np.fmax.at(best, row, closeness)
@@ -297,9 +294,8 @@ def _close(first: np.ndarray, second: np.ndarray, error: float) -> np.ndarray:
 
 def _check_names(scores: "Scores", twins: np.ndarray) -> None:
     """A name may come twice on an axis only for a copy."""
-    tables = [scores.probe_table, scores.gallery_table][: 1 if scores.all_against_all else 2]
-    for axis, table in enumerate(tables):
-        if "image" in table and not table["image"].is_unique:
+    for axis, columns in enumerate(scores.columns):
+        if "image" in columns and not (table := scores.tables[axis])["image"].is_unique:
             repeated = np.flatnonzero(table.duplicated(["subject", "image"]))
             for place in repeated[~np.isin(repeated + axis * scores.shape[0], twins)][:1]:
                 person, image = table[["subject", "image"]].iloc[place]

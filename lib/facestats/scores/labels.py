@@ -58,16 +58,15 @@ def axis_columns(labels: Any, images: Any, count: int, axis: str) -> dict[str, A
     return columns
 
 
-def axis_tables(*axes: dict[str, Any]) -> tuple[np.ndarray, list[pd.DataFrame]]:
-    """Every person's label, sorted, and a table an axis whose ``subject`` has those categories."""
-    coded = [_coded(axis["subject"]) for axis in axes]
-    people, ids = np.unique(np.concatenate([names for names, _ in coded]), return_inverse=True)
-    categories, tables = pd.CategoricalDtype(pd.Index(people, dtype=object)), []
-    for axis, (names, codes) in zip(axes, coded, strict=True):
-        subject = pd.Categorical.from_codes(ids[codes], dtype=categories, validate=False)
-        tables.append(pd.DataFrame(axis | {"subject": subject}, copy=False))
-        ids = ids[len(names) :]
-    return people, tables
+def number_people(axes: list[Any]) -> tuple[np.ndarray, list[np.ndarray]]:
+    """Every person's label as text, sorted, and each row's and column's position among them."""
+    # Text is slow to make and to sort, so labels of one type become text together, and once each.
+    alike = all(isinstance(each, np.ndarray) and each.dtype == axes[0].dtype for each in axes)
+    coded = [_coded(each) for each in ([np.concatenate(axes)] if alike else axes)]
+    people, position = np.unique(np.concatenate([names for names, _ in coded]), return_inverse=True)
+    parts = np.split(position, [len(coded[0][0])])
+    ids = np.concatenate([part[codes] for part, (_, codes) in zip(parts, coded, strict=False)])
+    return people, [ids[: len(axes[0])], ids[-len(axes[-1]) :]]
 
 
 def _coded(subjects: Any) -> tuple[np.ndarray, np.ndarray]:

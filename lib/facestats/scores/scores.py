@@ -3,7 +3,6 @@
 import copy
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -13,10 +12,11 @@ from scipy import sparse
 
 from facestats.errors import InputError
 from facestats.scores import checks, copies
+from facestats.scores.axes import Axes
 from facestats.scores.blocks import EVERY, Pairs
 from facestats.scores.embeddings import Embeddings, Metric, as_vectors
 from facestats.scores.findings import Finding
-from facestats.scores.labels import SAME_IMAGE, axis_columns, axis_tables, near_duplicates
+from facestats.scores.labels import axis_columns, near_duplicates
 from facestats.scores.stores import PairList, decoded, store_for
 from facestats.scores.templates import pooled
 
@@ -25,7 +25,7 @@ Failure = float | Sequence[float] | None
 MATES = ("mates",)  # where a sweep leaves the mates' scores
 
 
-class Scores:
+class Scores(Axes):
     """One matcher's scores, with the person that each row and column shows.
 
     Parameters
@@ -106,12 +106,11 @@ class Scores:
         self.kind: Kind = kind or "distance"
         self.failure = failure_codes(failure)
         self.store = store_for(matrix, self.failure)
-        self.shape = height, width = self.store.shape
+        height, width = self.store.shape
 
         if isinstance(matrix, pd.DataFrame) and subjects is probes is gallery is None:
             subjects, probes, gallery = checks.frame_labels(matrix, self.store)
-        self.all_against_all = subjects is not None
-        if self.all_against_all:
+        if subjects is not None:
             if probes is not None or gallery is not None:
                 raise InputError("give either subjects, or probes and gallery, not both")
             axes = [axis_columns(subjects, images, height, "rows")]
@@ -124,17 +123,18 @@ class Scores:
                 axis_columns(probes, probe_images, height, "rows"),
                 axis_columns(gallery, gallery_images, width, "columns"),
             ]
-        self.people, tables = axis_tables(*axes)
-        self._label(tables[0], tables[-1])
+        super().__init__(*axes)
         self._leave_out(ignore)
 
         given = [Finding("other", note) if isinstance(note, str) else note for note in notes]
-        self.findings = tuple(dict.fromkeys([*given, *near_duplicates(self.people)]))
+        if not all(axis["subject"].dtype.kind in "iu" for axis in axes):  # a number has one form
+            given += near_duplicates(self.people)
+        self.findings = tuple(dict.fromkeys(given))
         self.collected: dict[tuple, Any] = {}  # filled only in the copies that a sweep returns
         if kind is None and self.direction() == "similarity":
             raise InputError("mates clearly score higher than others: pass kind='similarity'")
         if check:
-            vars(self).update(vars(self.checked(layout)))
+            self.__dict__ = vars(self.checked(layout))
 
     @classmethod
     def from_embeddings(
@@ -222,39 +222,7 @@ class Scores:
             findings += copies.self_comparisons(evidence, wary)
         return scores.with_findings(*findings)
 
-    def relabelled(self, probe_table: pd.DataFrame, gallery_table: pd.DataFrame) -> Self:
-        """The same scores and people, with other columns in the two tables."""
-        scores = copy.copy(self)
-        scores.collected = {}
-        scores._label(probe_table, gallery_table)
-        return scores
-
-    def _label(self, probe_table: pd.DataFrame, gallery_table: pd.DataFrame) -> None:
-        self.probe_table, self.gallery_table = tables = probe_table, gallery_table
-        self.probe_ids, self.gallery_ids = (
-            t["subject"].array.codes.astype(np.intp) for t in tables
-        )
-        self._mates: tuple[np.ndarray, np.ndarray] | None = None
-        self.gallery_counts = np.bincount(self.gallery_ids, minlength=len(self.people))
-        self._by_person = np.argsort(self.gallery_ids, kind="stable")
-        self._first_of_person = self.gallery_counts.cumsum() - self.gallery_counts
-        # Each of these gives the rows and the columns numbers that are equal where they agree.
-        self.camera_ids = self.numbered("camera")
-        height, width = self.shape
-        by_place = np.arange(height), np.arange(width) + (0 if self.all_against_all else height)
-        named = None if self.all_against_all else self.numbered("image")
-        self.image_ids = self.numbered(SAME_IMAGE) or named or by_place
-
-    def numbered(self, name: str) -> tuple[np.ndarray, np.ndarray] | None:
-        """For the rows and the columns, numbers that are equal where person and `name` are."""
-        if name not in self.probe_table or name not in self.gallery_table:
-            return None
-        labels = pd.factorize(pd.concat([self.probe_table[name], self.gallery_table[name]]))[0]
-        ids = pd.factorize(np.r_[self.probe_ids, self.gallery_ids] * len(labels) + labels)[0]
-        return ids[: self.shape[0]], ids[self.shape[0] :]
-
     def _leave_out(self, ignore: Any) -> None:
-        self.ignore: Any = None
         if ignore is None:
             return
         if np.shape(ignore) != self.shape:
@@ -264,19 +232,6 @@ class Scores:
             self.store = replace(store, table=store.table[~mask[store.row, store.column]])
         else:
             self.ignore = mask
-
-    @cached_property
-    def probes(self) -> np.ndarray:
-        return self.people[self.probe_ids]
-
-    @cached_property
-    def gallery(self) -> np.ndarray:
-        return self.people[self.gallery_ids]
-
-    @property
-    def probe_images(self) -> np.ndarray | None:
-        """The name of each row's image, if they have names."""
-        return self.probe_table["image"].to_numpy(str) if "image" in self.probe_table else None
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -315,31 +270,6 @@ class Scores:
     def turn(self, values: np.ndarray) -> np.ndarray:
         """Turn raw `values` into closeness, in which larger is closer, or turn them back."""
         return -values if self.kind == "distance" else values
-
-    def same_person(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Row (within `rows`, ascending) and column of each cell that shows one person twice."""
-        ids = self.probe_ids[rows]
-        counts = self.gallery_counts[ids]
-        shift = self._first_of_person[ids] - (counts.cumsum() - counts)
-        row = np.repeat(np.arange(len(ids)), counts)
-        return row, self._by_person[np.arange(len(row)) + shift[row]]
-
-    def counted(self, row: np.ndarray, column: np.ndarray) -> np.ndarray:
-        """Which same-person pairs are mates: not one image, not one camera, and not ignored."""
-        counted = self.image_ids[0][row] != self.image_ids[1][column]
-        if self.camera_ids:
-            counted &= self.camera_ids[0][row] != self.camera_ids[1][column]
-        if self.ignore is not None and len(row):
-            counted &= ~self.ignore[row, column]
-        return counted
-
-    def mates(self) -> tuple[np.ndarray, np.ndarray]:
-        """Row (ascending) and column of each pair that the labels make mates: read only."""
-        if self._mates is None:
-            row, column = self.same_person(np.arange(self.shape[0]))
-            counted = self.counted(row, column)
-            self._mates = row[counted], column[counted]
-        return self._mates
 
     def mate_scores(self) -> Pairs:
         """Every mate that was compared. This needs no sweep."""

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -65,22 +65,9 @@ class Store(ABC):
         return Pairs(row, column, scores.turn(self.at(row, column)))
 
     def closest_rivals(self, scores: "Scores") -> np.ndarray:
-        """The score of each probe's closest rival, from one pass over all the scores."""
-        closest, width, parts = np.fmin if scores.kind == "distance" else np.fmax, self.shape[1], []
-        for rows in self.tasks(2**22):
-            values = self.values(slice(rows[0], rows[-1] + 1)).ravel()
-            row, column = scores.same_person(rows)
-            skipped = row * width + column
-            if scores.ignore is not None:
-                skipped = np.r_[skipped, np.flatnonzero(scores.ignore[rows].toarray())]
-            # The runs of rivals between the skipped cells are reduced as fast as whole rows.
-            starts = np.arange(len(rows)) * width
-            runs = np.sort(np.concatenate([starts, skipped, skipped + 1]))
-            runs = runs[runs < np.append(runs[1:], len(values))]
-            best = closest.reduceat(values, runs)
-            best[runs.searchsorted(skipped)] = np.nan
-            parts.append(closest.reduceat(best, runs.searchsorted(starts)))
-        return np.concatenate(parts)
+        """The closeness of each probe's closest rival, from one pass over all the scores."""
+        blocks = (each for task in self.tasks(2**22) for each in self.blocks(scores, task, 2**22))
+        return np.concatenate([cast(Rows, block).closest_rivals() for block in blocks])
 
     def portable(self) -> Self:
         """The store as it is sent to another machine."""
@@ -201,10 +188,10 @@ class PairList(Store):
         return Pairs(row, column, scores.turn(self.score[same]))
 
     def closest_rivals(self, scores: "Scores") -> np.ndarray:
-        """The scores of the closest rivals in the whole list, which has no rows to speak of."""
+        """The closeness of the closest rivals in the whole list, which has no rows to speak of."""
         blocks = (next(self.blocks(scores, task, 0)) for task in self.tasks(2**20))
         rivals = scores.turn(np.concatenate([b.values[b.ahead(-np.inf)] for b in blocks]))
-        return scores.turn(np.partition(rivals, -1000)[-1000:] if len(rivals) > 1000 else rivals)
+        return np.partition(rivals, -1000)[-1000:] if len(rivals) > 1000 else rivals
 
 
 def store_for(matrix: Any, failure: tuple[float, ...]) -> Store:
