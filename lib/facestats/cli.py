@@ -6,10 +6,11 @@ import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from facestats.errors import BuildError, InputError
 from facestats.report import compare_options
-from facestats.report.parameters import PARAMETERS, resolve
+from facestats.report.parameters import FOLDERS, PARAMETERS, converted
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -20,7 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Being terminated then tidies up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        options.pop("run")(options)
+        options.pop("run")(**options)
     except (InputError, BuildError, OSError, MemoryError) as error:
         print(f"facestats: {str(error) or 'out of memory'}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
@@ -30,32 +31,24 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _book(options: dict) -> None:
-    given = dict(options["parameters"]) | ({"data": options["data"]} if options["data"] else {})
-    resolve(given)  # a misspelt name need not wait for the imports
-
-    from facestats.report import book, sharing, site
-
-    addresses = sharing.Addresses(options["site"], options["repository"])
-    source, strict, twin = options["source"] or site.sources(), options["strict"], options["twin"]
-    book.build(options["out"], given, addresses, source=source, strict=strict, twin=twin)
-
-
-def _notebooks(options: dict) -> None:
+def _book(parameters: list, data: str, site: str, repository: str, **options: Any) -> None:
+    given = converted(dict(parameters) | ({"data": data} if data else {}))
     from facestats.report import book, sharing
 
-    addresses = sharing.Addresses(options["site"], options["repository"])
-    given = dict(options["parameters"])
-    book.hand_out(options["out"], given, addresses, solutions=options["solutions"])
+    book.build(given, sharing.Addresses(site, repository), **options)
 
 
-def _compare(options: dict) -> None:
+def _notebooks(parameters: list, site: str, repository: str, **options: Any) -> None:
+    from facestats.report import book, sharing
+
+    book.hand_out(converted(dict(parameters)), sharing.Addresses(site, repository), **options)
+
+
+def _compare(**options: Any) -> None:
     options = compare_options.checked(options)
-
     from facestats.report import comparison
 
-    out, tables_only = options.pop("out"), options.pop("tables_only")
-    comparison.run(out, options, tables_only=tables_only)
+    comparison.run(**options)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -64,7 +57,7 @@ def _parser() -> argparse.ArgumentParser:
     listing = "parameters, with their defaults:\n" + "\n".join(
         f"  {name:15}{parameter.meaning} [{parameter.default}]"
         for name, parameter in PARAMETERS.items()
-        if name not in ("results", "cache")
+        if name not in FOLDERS
     )
 
     def with_parameters(name: str, summary: str) -> argparse.ArgumentParser:

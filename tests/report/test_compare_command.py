@@ -1,3 +1,4 @@
+import json
 import sys
 
 import numpy as np
@@ -209,3 +210,19 @@ def test_a_sweep_changes_no_result(files):
             fs.permute(plain["good"], vary=vary, rng=3).cmc
         )
     assert not plain["good"].collected
+
+
+@pytest.mark.parametrize(
+    ("measures", "rank", "target"),
+    [(["eer", " Rank-3", "rank-2"], 3, 0.01), (["TAR@2e-2", "fnir@0.5", "tar@.1"], 1, 0.02)],
+)
+def test_the_first_measure_of_a_kind_sets_its_option(tmp_path, files, measures, rank, target):
+    assert tables_only(tmp_path, *files[0], *(f"--measure={name}" for name in measures)) == 0
+    options = json.loads((tmp_path / "results" / "run.json").read_text())["parameters"]
+    assert (options["rank"], options["false_accept"]) == (rank, target)
+
+
+def test_a_misspelt_measure_is_refused_before_any_file_is_read(tmp_path, capsys):
+    assert tables_only(tmp_path / "out", "missing.csv", "--measure", "rank5") == 2
+    assert "there is no measure 'rank5'" in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()

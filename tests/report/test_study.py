@@ -3,7 +3,7 @@ import pytest
 
 from facestats import InputError, matchers
 from facestats.report import cache
-from facestats.report.parameters import resolve
+from facestats.report.parameters import converted
 from facestats.report.study import Study
 
 SMALL = {"train_people": 6, "test_people": 10, "test_images": 3, "height": 24, "width": 20}
@@ -65,7 +65,7 @@ def test_own_matchers_are_never_stale(tmp_path):
 
 
 def test_parameters_arrive_as_text():
-    values = resolve({"trials": "1000", "alpha": "0.01", "show_people": "No", "latex": True})
+    values = converted({"trials": "1000", "alpha": "0.01", "show_people": "No", "latex": True})
     assert [values[name] for name in ("trials", "alpha", "show_people", "latex")] == [
         1000,
         0.01,
@@ -88,7 +88,7 @@ def test_parameters_arrive_as_text():
 )
 def test_a_bad_parameter_is_named(name, value, message):
     with pytest.raises(InputError, match=message):
-        resolve({name: value})
+        converted({name: value})
 
 
 def test_an_edit_elsewhere_in_the_library_does_not_refit_the_matchers(tmp_path, monkeypatch):

@@ -26,14 +26,20 @@ MEASURES: dict[str, Callable[..., Measure]] = {
 }
 
 
-def measure_named(name: str, scores: Scores, max_rank: int = 80) -> Measure:
-    """The measure called `name`, such as ``tar@1e-4``, for the images of these scores."""
-    for form, make in MEASURES.items():
+def parsed(name: str) -> tuple[str, list[float]]:
+    """A measure's form and the numbers in its name: ``("tar@F", [0.0001])`` for ``tar@1e-4``."""
+    for form in MEASURES:
         pattern, number = NUMBERS.get(form[-1], (form[-1], float))
         if match := re.fullmatch(form[:-1] + pattern, str(name).strip().lower()):
-            options = {"max_rank": max_rank} if make is RankRate else {}
-            return make(scores, *map(number, match.groups()), **options)
+            return form, list(map(number, match.groups()))
     raise InputError(
         f"there is no measure {name!r}: choose from {', '.join(MEASURES)}, where K is a rank and F "
         "a fraction, as in rank-5 or tar@1e-4"
     )
+
+
+def measure_named(name: str, scores: Scores, max_rank: int = 80) -> Measure:
+    """The measure called `name`, such as ``tar@1e-4``, for the images of these scores."""
+    form, numbers = parsed(name)
+    options = {"max_rank": max_rank} if form == "rank-K" else {}
+    return MEASURES[form](scores, *numbers, **options)

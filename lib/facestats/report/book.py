@@ -11,13 +11,14 @@ from typing import Any
 
 import joblib
 import nbformat
+import yaml
 from sphinx_external_toc.parsing import parse_toc_yaml
 
 from facestats.errors import BuildError, InputError
 from facestats.report import execution, output, sharing, site
 from facestats.report.cache import remember
 from facestats.report.chapter import chapter_numbers
-from facestats.report.parameters import publishable, resolve
+from facestats.report.parameters import DEFAULTS, FOLDERS, publishable
 from facestats.report.study import Study
 
 MOST_WORKERS = 4
@@ -32,22 +33,22 @@ def chapters(source: Path) -> list[Path]:
 
 
 def build(
-    out: Path,
     given: dict[str, Any],
     addresses: sharing.Addresses,
-    *,
-    source: Path,
-    strict: bool = False,
-    twin: Sequence[str] = (),
+    out: Path,
+    source: Path | None,
+    strict: bool,
+    twin: Sequence[str],
 ) -> None:
     """Write ``html`` and ``results`` in `out`, or leave both as they were.
 
     With `strict`, a warning from a notebook or from Sphinx fails the build. A `twin` is another
     edition's name, and the path from this site to its.
     """
-    if given.keys() & {"results", "cache"}:
+    if given.keys() & FOLDERS:
         raise InputError("facestats book sets results and cache itself; use --out")
-    values = resolve(given | {"cache": out.resolve() / "cache"})
+    values = DEFAULTS | given | {"cache": str(out.resolve() / "cache")}
+    source = source or site.sources()
     notebooks = chapters(source)
     os.environ[site.EDITED_SOURCES] = str(source.resolve())
     # Simulations need no faces, so they can run while the first chapter does the shared work.
@@ -79,10 +80,9 @@ def build(
 
 
 def hand_out(
-    out: Path, given: dict[str, Any], addresses: sharing.Addresses, *, solutions: bool
+    given: dict[str, Any], addresses: sharing.Addresses, out: Path, solutions: bool
 ) -> None:
     """Copy the notebooks into the folder `out`, with the `given` parameters as their defaults."""
-    values = {name: value for name, value in resolve(given).items() if name in given}
     paths = [
         path for path in (site.sources() / "notebooks").glob("*.ipynb") if path.stem != "report"
     ]
@@ -91,7 +91,7 @@ def hand_out(
     out.mkdir(parents=True, exist_ok=True)
     for path in paths:
         notebook = execution.read(path)
-        execution.set_defaults(notebook, values)
+        execution.set_defaults(notebook, given)
         if not solutions:
             for cell in execution.tagged(notebook, "answer"):
                 notebook.cells.remove(cell)
@@ -105,7 +105,8 @@ def hand_out(
 def _configuration(
     source: Path, addresses: sharing.Addresses, data: str, twin: Sequence[str]
 ) -> dict[str, Any]:
-    config = site.configuration(source)
+    config = yaml.safe_load((source / "_config.yml").read_text("utf-8"))
+    config["execute"] = {"execute_notebooks": "off"}
     settings = config.setdefault("sphinx", {}).setdefault("config", {})
     settings |= {"facestats_addresses": vars(addresses), "facestats_twin": list(twin)}
     if addresses.repository and data in ("orl", "lfw"):  # others' photographs are not to be had
@@ -122,19 +123,17 @@ def _chapter(path: Path, values: Mapping[str, Any], data: str, stage: Path, stri
     def run(entry: Path) -> None:
         parameters = wanted | {"results": str(entry / "results")}
         done = execution.execute(path, parameters, progress=sys.stderr.isatty())
-        (entry / "warnings.txt").write_text("\n".join(execution.tidy(done)), "utf-8")
         nbformat.write(done, entry / "executed.ipynb")
 
     # Outputs depend on the code alone, so a change of prose is grafted onto the earlier run.
     number = chapter_numbers(site.sources()).get(path.stem)
     inputs = [_code(notebook), number, shown, data if "data" in wanted else None]
     entry = remember(Path(values["cache"]), f"chapter-{path.stem}", inputs, run)
-    _graft(execution.read(entry / "executed.ipynb"), notebook)
+    warnings = _graft(execution.read(entry / "executed.ipynb"), notebook)
     execution.set_defaults(notebook, shown)
     nbformat.write(notebook, stage / "source" / "notebooks" / path.name)
     if (entry / "results").is_dir():
         shutil.copytree(entry / "results", stage / "results", dirs_exist_ok=True)
-    warnings = (entry / "warnings.txt").read_text("utf-8")
     if warnings and strict:
         raise BuildError(f"{path.name} gave warnings:\n{warnings}")
     return f"{path.name} ({time.monotonic() - began:.0f} s)\n{warnings}".strip()
@@ -148,12 +147,21 @@ def _code(notebook: Any) -> list[str]:
     return code + [path.read_text("utf-8") for path in paths if path.is_file()]
 
 
-def _graft(executed: Any, notebook: Any) -> None:
-    """Give `notebook` the outputs of a run of the same code."""
+def _graft(executed: Any, notebook: Any) -> str:
+    """Give `notebook` the outputs of a run of the same code, and return that run's warnings.
+
+    Nothing else is taken from the run, since its parameters and error stream may hold paths.
+    """
+    for cell in execution.tagged(executed, "injected-parameters"):
+        executed.cells.remove(cell)
     cells = ([cell for cell in n.cells if cell.cell_type == "code"] for n in (notebook, executed))
+    errors = []
     for cell, done in zip(*cells, strict=True):
-        cell.outputs, cell.execution_count = done.outputs, done.execution_count
+        errors += [each.text for each in done.outputs if each.get("name") == "stderr"]
+        cell.outputs = [each for each in done.outputs if each.get("name") != "stderr"]
+        cell.execution_count = done.execution_count
     notebook.metadata["language_info"] = executed.metadata["language_info"]
+    return "\n".join(line for text in errors for line in text.splitlines() if "Warning" in line)
 
 
 def _progress(line: str) -> None:

@@ -1,13 +1,12 @@
 """The options of ``facestats compare``. Each is a parameter of ``notebooks/report.ipynb`` too."""
 
 import argparse
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from facestats.errors import InputError
-from facestats.report.parameters import FIGURE_FORMATS, PARAMETERS, resolve
+from facestats.report.parameters import FIGURE_FORMATS, PARAMETERS, converted
 
 SHARED_WITH_BOOK = ("max_rank", "alpha", "trials", "seed")
 
@@ -90,23 +89,19 @@ def add_options(command: argparse.ArgumentParser) -> None:
 
 def checked(options: dict[str, Any]) -> dict[str, Any]:
     """The parsed options in their own types. A bad one need not wait for the files to be read."""
-    values = resolve({name: options[name] for name in SHARED_WITH_BOOK})
-    for option, start, usual in (("rank", "rank-", 1), ("false_accept", "tar@", 0.01)):
-        if options[option] is None:
-            options = options | {option: _number_after(start, options["measure"], usual)}
+    options = options | converted({name: options[name] for name in SHARED_WITH_BOOK})
     if options["people"] and not options["by"]:
         raise InputError("--people needs --by COLUMN, the column that holds each person's group")
+    first: dict[str, list[float]] = {"rank-K": [1], "tar@F": [0.01]}
+    if options["measure"]:
+        from facestats.measures.catalogue import parsed  # slow to load, so it comes last
+
+        first |= map(parsed, reversed(options["measure"]))
+    for option, form in (("rank", "rank-K"), ("false_accept", "tar@F")):
+        if options[option] is None:
+            (options[option],) = first[form]
     if not 0 < options["false_accept"] < 1:
         raise InputError("a false-accept rate must be a fraction between 0 and 1, such as 0.01")
     if options["rank"] < 1:
         raise InputError("a rank must be 1 or more")
-    return options | {name: values[name] for name in SHARED_WITH_BOOK}
-
-
-def _number_after(start: str, measures: list[str], usual: float) -> float:
-    """The number in the first measure whose name has this `start`, of the type of the `usual`."""
-    for name in measures:
-        if name.lower().startswith(start):
-            with suppress(ValueError):  # the analysis says what is wrong with the name
-                return type(usual)(name[len(start) :])
-    return usual
+    return options

@@ -1,4 +1,4 @@
-"""Run one notebook with papermill, and make the result fit to publish."""
+"""Read a notebook, set its parameters, and run it with papermill."""
 
 import json
 import os
@@ -21,7 +21,7 @@ LONGEST_SOCKET_FOLDER = 60  # a socket's whole path may have about 100 bytes
 
 
 class _Bars:
-    """Passes the progress bars in a kernel's error stream on to ours. `tidy` deletes them."""
+    """Passes the progress bars in a kernel's error stream on to ours."""
 
     def write(self, text: str) -> None:
         if text.startswith("\r"):
@@ -102,18 +102,3 @@ def execute(path: Path, parameters: Mapping[str, Any], *, progress: bool = False
             ) from None
         except DeadKernelError:
             raise BuildError(f"{path.name}: its kernel died, perhaps for want of memory") from None
-
-
-def tidy(notebook: Any) -> list[str]:
-    """Remove all that may hold a path, and timings. Returns the warnings in the error stream."""
-    notebook.metadata.pop("papermill", None)
-    for cell in tagged(notebook, "injected-parameters"):
-        notebook.cells.remove(cell)
-    warnings = []
-    for cell in notebook.cells:
-        for key in ("papermill", "execution"):
-            cell.metadata.pop(key, None)
-        for output in [out for out in cell.get("outputs", []) if out.get("name") == "stderr"]:
-            warnings += [line for line in output.text.splitlines() if "Warning" in line]
-            cell.outputs.remove(output)
-    return warnings

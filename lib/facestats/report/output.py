@@ -61,7 +61,10 @@ def foreign(folder: Path) -> set[str]:
 
 
 def digest(path: Path) -> str:
-    """A file's SHA-256."""
+    """A file's SHA-256. A folder's is that of its files' digests."""
+    if path.is_dir():
+        files = sorted(filter(Path.is_file, path.iterdir()))
+        return hashlib.sha256("".join(map(digest, files)).encode()).hexdigest()
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

@@ -63,24 +63,24 @@ PARAMETERS = {
     "results": Parameter("_build/chapters", "folder for this run's tables and figures"),
     "cache": Parameter("_build/cache", "folder for the work that chapters share"),
 }
-
-
+DEFAULTS = {name: parameter.default for name, parameter in PARAMETERS.items()}
+FOLDERS = ("results", "cache")  # where a run works, which is no part of its record
 PLACES = {"data", "eyes", "matchers", "files", "labels", "pairs", "people", "scheduler"}
 PLACES |= {"impostors", "probes", "gallery", "columns", "sheet", "junk"}
 
 
 def publishable(values: Mapping[str, Any]) -> dict[str, Any]:
     """Parameters as a site may show them: a path or an address could name a person or a machine."""
-    shown = {name: value for name, value in values.items() if name not in ("results", "cache")}
+    shown = {name: value for name, value in values.items() if name not in FOLDERS}
     for name in shown.keys() & PLACES:
         if shown[name] not in ("", [], "orl", "lfw"):
             shown[name] = "(withheld)"
     return shown
 
 
-def resolve(given: Mapping[str, Any]) -> dict[str, Any]:
-    """Every parameter's value: the `given` one, checked and converted, or else the default."""
-    values = {name: parameter.default for name, parameter in PARAMETERS.items()}
+def converted(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The `given` parameters, checked and in their own types."""
+    values = {}
     for name, value in given.items():
         if name not in PARAMETERS:
             close = difflib.get_close_matches(name.lower(), PARAMETERS, n=1)

@@ -9,8 +9,8 @@ from typing import Any
 import yaml
 
 from facestats.errors import BuildError
+from facestats.report.cache import PACKAGE
 
-PACKAGE = Path(__file__).parents[1]
 EDITED_SOURCES = "FACESTATS_SOURCE"  # a variable of the environment, which kernels inherit
 
 
@@ -21,14 +21,8 @@ def sources() -> Path:
     return PACKAGE / "source" if (PACKAGE / "source").is_dir() else PACKAGE.parents[1]
 
 
-def configuration(source: Path) -> dict[str, Any]:
-    """The book's ``_config.yml``."""
-    return yaml.safe_load((source / "_config.yml").read_text(encoding="utf-8"))
-
-
-def render(staged: Path, config: dict[str, Any], html: Path, *, strict: bool = False) -> None:
+def render(staged: Path, config: dict[str, Any], html: Path, *, strict: bool) -> None:
     """Build the pages in `staged`, whose notebooks have been executed, into the folder `html`."""
-    config = config | {"execute": {"execute_notebooks": "off"}}
     (staged / "_config.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
     command = [sys.executable, "-P", "-c", "from jupyter_book.cli.main import main; main()"]
     options = ["-q", "-n", *(["-W", "--keep-going"] if strict else [])]

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
@@ -16,10 +15,11 @@ from facestats.arguments import check_several
 from facestats.errors import InputError
 from facestats.report import tables
 from facestats.report.cache import record_run, remember
-from facestats.report.output import PASSING_CACHE
-from facestats.report.parameters import PARAMETERS, resolve
+from facestats.report.output import PASSING_CACHE, digest
+from facestats.report.parameters import DEFAULTS, FOLDERS, converted
 from facestats.scores.scores import Kind, Scores
 
+Arrays = dict[str, np.ndarray]
 SETS = ("train", "test", "pool")
 LOADING = (
     *("data", "eyes", "train_people", "test_people", "train_images", "test_images"),
@@ -31,47 +31,37 @@ class Study:
     """One run's data and scores. `namespace` holds its parameters, and may hold other names."""
 
     def __init__(self, namespace: Mapping[str, Any]) -> None:
-        self.parameters = resolve(
-            {name: namespace[name] for name in PARAMETERS if name in namespace}
-        )
+        given = {name: namespace[name] for name in DEFAULTS if name in namespace}
+        self.parameters = DEFAULTS | converted(given)
 
-    def _stored(
-        self, name: str, inputs: Any, compute: Callable[[], Any], code: str = ""
-    ) -> dict[str, np.ndarray]:
+    def _stored(self, name: str, inputs: Any, compute: Callable[[], Any], code: str = "") -> Arrays:
         """The named arrays that `compute` returns, from the cache if they are there."""
-
-        def write(entry: Path) -> None:
-            arrays = compute()
-            np.savez(entry / "arrays.npz", *arrays.values(), names=list(arrays))
-
-        entry = remember(Path(self.parameters["cache"]), name, inputs, write, code)
-        with np.load(entry / "arrays.npz") as stored:
-            return {str(key): stored[f"arr_{place}"] for place, key in enumerate(stored["names"])}
+        # This file decides what an entry holds, whatever other `code` it depends on.
+        cache, inputs = Path(self.parameters["cache"]), [inputs, digest(Path(__file__))]
+        entry = remember(cache, name, inputs, lambda new: np.savez(new / "all", **compute()), code)
+        with np.load(entry / "all.npz") as stored:
+            return dict(stored)
 
     @cached_property
     def data(self) -> faces.Dataset:
         """The training and test faces."""
         options = {name: self.parameters[name] for name in LOADING}
-        parts = [field.name for field in fields(faces.Faces)]
 
         def compute() -> dict[str, Any]:
             facts = dict(vars(faces.load(**options)))
-            sets = {name: facts.pop(name) for name in SETS}
-            arrays = {
-                f"{name} {part}": getattr(sets[name], part) for name in SETS for part in parts
-            }
+            arrays = {f"{s} {part}": x for s in SETS for part, x in vars(facts.pop(s)).items()}
             return arrays | {"facts": json.dumps(facts)}
 
         files = faces.fingerprint(options["data"], options["eyes"])
         stored = self._stored("faces", [options, files], compute)
-        sets = {name: faces.Faces(*(stored[f"{name} {part}"] for part in parts)) for name in SETS}
+        sets = {name: faces.Faces(**_part(stored, name)) for name in SETS}
         return faces.Dataset(**(json.loads(str(stored["facts"])) | sets))
 
     @cached_property
-    def _fitted(self) -> dict[str, np.ndarray]:
+    def _fitted(self) -> Arrays:
         keep, seed, covariance = (self.parameters[name] for name in ("keep", "seed", "covariance"))
 
-        def compute() -> dict[str, np.ndarray]:
+        def compute() -> Arrays:
             train, test = self.data.train, self.data.test
             fitted = matchers.subspaces(train, keep=keep, seed=seed)
             scores = matchers.paper1(train, test, covariance=covariance, fitted=fitted)
@@ -81,15 +71,14 @@ class Study:
         return self._stored("paper1", inputs, compute, "matchers")
 
     @property
-    def basis(self) -> dict[str, np.ndarray]:
+    def basis(self) -> Arrays:
         """Components x height x width: the basis images of each of paper 1's subspaces."""
-        keys = [key for key in self._fitted if key.startswith("basis ")]
-        return {key.removeprefix("basis "): self._fitted[key] for key in keys}
+        return _part(self._fitted, "basis")
 
     @cached_property
     def paper1(self) -> dict[str, Scores]:
         """The 16 matchers of Delac et al. on the test faces, and then the user's own."""
-        return self._with_own(_unpack(self._fitted, self.data.test), self.data.test)
+        return self._line_up(self._fitted, self.data.test)
 
     @cached_property
     def paper2(self) -> dict[str, Scores]:
@@ -98,7 +87,7 @@ class Study:
         stored = self._stored(
             "paper2", self.data.checksum, lambda: _pack(matchers.paper2(train, pool)), "matchers"
         )
-        return self._with_own(_unpack(stored, pool), pool)
+        return self._line_up(stored, pool)
 
     def retrained(self, runs: int = 5) -> dict[str, list[Scores]]:
         """Paper 1's PCA and LDA matchers on the same test faces, after each of several trainings.
@@ -122,9 +111,8 @@ class Study:
             within = len(half) - len(set(half.subjects))
             share = max(min(keep, within / len(half)), 2 / len(half))
             fitted = matchers.subspaces(half, keep=share, ica=False)
-            for name, run in matchers.paper1(
-                half, test, covariance=covariance, fitted=fitted
-            ).items():
+            scores = matchers.paper1(half, test, covariance=covariance, fitted=fitted)
+            for name, run in scores.items():
                 methods.setdefault(name, []).append(run)
         return methods
 
@@ -134,11 +122,13 @@ class Study:
         people = len(set(self.data.train.subjects))
         return f"Each run trains on {(people + 1) // 2} of the {people} training people, at random."
 
-    def _with_own(self, scores: dict[str, Scores], test: faces.Faces) -> dict[str, Scores]:
+    def _line_up(self, stored: Arrays, test: faces.Faces) -> dict[str, Scores]:
+        """The `stored` scores of the faces `test`, and then those of the user's own matchers."""
+        scores = _unpack(stored, test)
         if not (path := self.parameters["matchers"]):
             return scores
 
-        def compute() -> dict[str, np.ndarray]:
+        def compute() -> Arrays:
             return _pack(matchers.own(path, self.data.train, test))
 
         # A user's code may read anything, so only a cache that ends with the build may hold it.
@@ -167,7 +157,7 @@ class Study:
 
     def record(self, folder: Path, *, simulated: bool = False) -> None:
         """Write ``run.json``: the parameters, the data's checksum and the versions."""
-        parameters = {k: v for k, v in self.parameters.items() if k not in ("results", "cache")}
+        parameters = {k: v for k, v in self.parameters.items() if k not in FOLDERS}
         data = (
             "simulated" if simulated else {"title": self.data.title, "sha256": self.data.checksum}
         )
@@ -178,10 +168,9 @@ class Study:
         for paper, line_up in (("paper1", self.paper1), ("paper2", self.paper2)):
             (folder / "scores" / paper).mkdir(parents=True)
             for name, scores in line_up.items():
+                kind = "distances" if scores.kind == "distance" else "similarities"
                 arrays: dict = {"subjects": scores.probes, "images": scores.probe_images}
-                arrays["distances" if scores.kind == "distance" else "similarities"] = (
-                    scores.values()
-                )
+                arrays[kind] = scores.values()
                 np.savez(folder / "scores" / paper / f"{quote(name, safe='+ ')}.npz", **arrays)
         self.record(folder)
         if not self.data.public:
@@ -189,16 +178,20 @@ class Study:
             tables.save(key.to_frame(), folder / "people")
 
 
-def _pack(scores: Mapping[str, Scores]) -> dict[str, np.ndarray]:
-    return {f"{each.kind} {name}": each.values() for name, each in scores.items()}
+def _part(arrays: Arrays, first: str) -> Arrays:
+    """The arrays whose names begin with the word `first`, by the rest of their names."""
+    start = f"{first} "
+    return {name.removeprefix(start): x for name, x in arrays.items() if name.startswith(start)}
 
 
-def _unpack(arrays: Mapping[str, np.ndarray], images: faces.Faces) -> dict[str, Scores]:
+def _pack(scores: Mapping[str, Scores]) -> Arrays:
+    return {f"scores {each.kind} {name}": each.values() for name, each in scores.items()}
+
+
+def _unpack(arrays: Arrays, test: faces.Faces) -> dict[str, Scores]:
     scores = {}
-    for key, matrix in arrays.items():
+    for key, matrix in _part(arrays, "scores").items():
         kind, name = key.split(" ", 1)
-        if kind in ("distance", "similarity"):
-            scores[name] = Scores(
-                matrix, images.subjects, cast(Kind, kind), images=images.names, check=False
-            )
+        kind = cast(Kind, kind)
+        scores[name] = Scores(matrix, test.subjects, kind, images=test.names, check=False)
     return scores
