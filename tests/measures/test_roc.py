@@ -3,6 +3,7 @@ import pytest
 from scipy import optimize, sparse
 
 import facestats as fs
+from facestats.measures import pool
 from facestats.measures.roc import roc
 from facestats.scores import sweep as blocks
 from plain_statistics import LAYOUTS, awkward
@@ -18,7 +19,9 @@ def plain_rates(example, levels):
 
 @pytest.mark.parametrize("kind", ["distance", "similarity"])
 @pytest.mark.parametrize("layout", [*LAYOUTS, "list"])
-def test_agrees_with_trying_every_threshold(layout, kind, monkeypatch):
+@pytest.mark.parametrize("few_ahead", [0, 2], ids=["rivals raised", "rivals picked out"])
+def test_agrees_with_trying_every_threshold(layout, kind, few_ahead, monkeypatch):
+    monkeypatch.setattr(pool, "FEW_AHEAD", few_ahead)
     monkeypatch.setattr(blocks, "BLOCK_CELLS", 150)
     example = awkward(layout, kind)
     found = roc(example.scores)
@@ -33,6 +36,14 @@ def test_agrees_with_trying_every_threshold(layout, kind, monkeypatch):
     steps = np.arange(len(false))
     crossing = optimize.brentq(lambda at: np.interp(at, steps, false + true - 1), 0, steps[-1])
     assert found.eer == pytest.approx(np.interp(crossing, steps, false))
+
+
+@pytest.mark.parametrize("lowest", [0.5, 0, np.finfo(np.float32).min])
+@pytest.mark.parametrize("order", "CF")
+def test_rivals_behind_the_lowest_mate_never_tie_with_it(lowest, order):
+    matrix = np.array([[lowest, lowest, -np.inf], [2, 3, np.nan]], np.float32, order=order)
+    found = roc(fs.Scores(matrix, kind="similarity", probes=[0, 1], gallery=[0, 1, 2], check=False))
+    assert found.false_accepts[found.accepts == 1].min() == 2 / 4
 
 
 def test_a_symmetric_pair_counts_once():

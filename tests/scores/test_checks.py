@@ -6,6 +6,7 @@ import pytest
 from scipy import sparse
 
 import facestats as fs
+from plain_statistics import LAYOUTS, awkward
 
 PEOPLE = np.arange(60) // 3
 RNG = np.random.default_rng(0)
@@ -90,3 +91,17 @@ def test_sound_scores_of_any_shape_pass(form):
         sides = {"probes": people[probe], "gallery": people[~probe], "kind": "similarity"}
         assert fs.Scores(matrix, people, "similarity").shape == matrix.shape
         assert not fs.Scores(matrix[probe][:, ~probe], **sides).with_copies
+
+
+@pytest.mark.parametrize("failures", [True, False])
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("kind", ["distance", "similarity"])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_checks_see_every_rival(layout, kind, order, failures):
+    example = awkward(layout, kind)
+    scores, closeness = example.scores, example.closeness
+    if not failures:
+        closeness = np.random.default_rng(0).normal(size=closeness.shape)
+    scores.store.array = np.array(scores.turn(closeness), order=order)
+    rivals = np.where(example.counted & ~example.same, closeness, np.nan)
+    np.testing.assert_array_equal(scores.store.closest_rivals(scores), np.fmax.reduce(rivals, 1))

@@ -17,6 +17,8 @@ from facestats.scores.scores import Scores
 from facestats.scores.sweep import Collector
 
 LARGEST_BLOCK = 2**22
+SAMPLE_STEP = 1009  # a prime, so that a sample does not keep to a few columns
+FEW_AHEAD = 0.03
 
 
 class Counts(NamedTuple):
@@ -61,6 +63,9 @@ class Pool(Collector):
         distinct, self.which = np.unique(self.mates.closeness, return_inverse=True)
         self.distinct = distinct[~np.isnan(distinct)]
         self.cells = min(4 * len(distinct), LARGEST_BLOCK)  # each block searches for them all
+        self.lowest = distinct[0]
+        with np.errstate(over="ignore"):
+            self.floor = np.nextafter(self.lowest, -np.inf)
 
     @classmethod
     def of(cls, scores: Scores, *options: Any) -> Pooled:
@@ -69,16 +74,23 @@ class Pool(Collector):
         return super().of(scores, *options)
 
     def read(self, block: Block) -> tuple:
-        # Rivals behind every mate count for nothing, and for a good matcher that is most of them.
-        ahead = block.ahead(self.distinct[0] if len(self.distinct) else np.nan)
-        pool = block.scores.turn(block.values.compress(ahead.ravel()))
-        pool.sort()
+        made = block.values.size - len(block.not_rivals)
+        lowest, turn = self.lowest, block.scores.turn
+        # Rivals behind every mate count for nothing, and for a good matcher that is nearly all.
+        if np.mean(turn(block.values.flat[::SAMPLE_STEP]) >= lowest) < FEW_AHEAD:
+            pool = np.sort(turn(block.values.compress(block.ahead(lowest).ravel())))
+            failed = block.failed_rivals
+        else:  # made equal, they cost the sort less than picking out the others would
+            pool = block.of_rivals(self.floor).ravel("K")
+            pool.sort()
+            pool = pool[: pool.searchsorted(pool.dtype.type(np.nan))]
+            failed = made - len(pool)
         below = pool.searchsorted(self.distinct)
         equal = np.zeros_like(below)
         if len(pool):
             met = np.flatnonzero(pool.take(below, mode="clip") == self.distinct)
             equal[met] = pool.searchsorted(self.distinct[met], "right") - below[met]
-        return len(pool) - below - equal, equal, block.rivals, block.failed_rivals
+        return len(pool) - below - equal, equal, made, failed
 
     def result(self, scores: Scores, totals: tuple) -> Pooled:
         equal = np.bincount(self.which)[: len(self.distinct)]

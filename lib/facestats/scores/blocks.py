@@ -34,21 +34,23 @@ class Block:
     columns: np.ndarray
 
     @cached_property
-    def is_rival(self) -> np.ndarray:
-        """For each of the `values`, whether it compares two different people, and counts."""
-        return self.scores.probe_ids[self.rows] != self.scores.gallery_ids[self.columns]
+    def not_rivals(self) -> np.ndarray:
+        """The flat positions, ascending, of the pairs that show one person or are ignored."""
+        scores = self.scores
+        return np.flatnonzero(scores.probe_ids[self.rows] == scores.gallery_ids[self.columns])
 
     @cached_property
-    def rivals(self) -> int:
-        """The number of rivals."""
-        return int(np.count_nonzero(self.is_rival))
+    def is_rival(self) -> np.ndarray:
+        """For each of the `values`, whether it compares two different people, and counts."""
+        is_rival = np.ones(self.values.shape, dtype=bool)
+        is_rival.flat[self.not_rivals] = False
+        return is_rival
 
     @cached_property
     def failed_rivals(self) -> int:
         """The number of rivals whose comparison failed."""
-        if not np.isnan(self.values.min(initial=0)):  # the quickest way to find no NaN
-            return 0
-        return int(np.count_nonzero(np.isnan(self.values) & self.is_rival))
+        failed = np.isnan(self.values)
+        return int(np.count_nonzero(failed) - np.count_nonzero(failed.flat[self.not_rivals]))
 
     def ahead(self, closeness: Any, rows: Any = EVERY) -> np.ndarray:
         """Which rivals are ahead of a mate of this `closeness`. A tie is ahead; a failure never is.
@@ -60,10 +62,21 @@ class Block:
             np.setbufsize(512)  # NumPy would copy rows that are shorter than its buffer
             # Turning the mate costs nothing, and turning the block would cost more than comparing.
             ahead = values <= -closeness if self.scores.kind == "distance" else values >= closeness
-        return self._only_rivals(ahead, rows)
+        if rows is EVERY:
+            ahead.flat[self.not_rivals] = False  # they are few, so this is quicker than a mask
+        else:
+            ahead &= self.is_rival[rows]
+        return ahead
 
-    def _only_rivals(self, mask: np.ndarray, rows: Any) -> np.ndarray:
-        return np.logical_and(mask, self.is_rival[rows], out=mask)
+    def of_rivals(self, floor: Any = -np.inf) -> np.ndarray:
+        """A new array with each rival's closeness, raised to `floor`, and NaN for other pairs."""
+        if self.scores.kind == "distance":
+            closeness = np.minimum(self.values, -floor)
+            closeness *= -1
+        else:
+            closeness = np.maximum(self.values, floor)
+        closeness.flat[self.not_rivals] = np.nan
+        return closeness
 
     def pairs(self, cells: np.ndarray) -> Pairs:
         """The comparisons at these flat positions, with their rows and columns in the scores."""
@@ -74,12 +87,14 @@ class Rows(Block):
     """Some probes against the whole gallery: `values` is `rows` x `columns`."""
 
     @cached_property
-    def is_rival(self) -> np.ndarray:
-        return self._only_rivals(np.ones(self.values.shape, dtype=bool), EVERY)
-
-    @cached_property
-    def rivals(self) -> int:
-        return self.values.size - len(self._not_rivals)
+    def not_rivals(self) -> np.ndarray:
+        row, column = self._same_person
+        cells = row * len(self.columns) + column
+        if self.scores.ignore is None:
+            return cells
+        ignored = self.scores.ignore[self.rows].toarray()
+        ignored.flat[cells] = True
+        return np.flatnonzero(ignored)
 
     @cached_property
     def mates(self) -> Pairs:
@@ -100,26 +115,11 @@ class Rows(Block):
     def _same_person(self) -> tuple[np.ndarray, np.ndarray]:
         return self.scores.same_person(self.rows)
 
-    @cached_property
-    def _not_rivals(self) -> np.ndarray:
-        """The flat positions, ascending, of the same-person pairs and of those that are ignored."""
-        row, column = self._same_person
-        cells = row * len(self.columns) + column
-        if self.scores.ignore is None:
-            return cells
-        ignored = self.scores.ignore[self.rows].toarray()
-        ignored.put(cells, True)
-        return np.flatnonzero(ignored)
-
-    def _only_rivals(self, mask: np.ndarray, rows: Any) -> np.ndarray:
-        if rows is not EVERY:
-            return super()._only_rivals(mask, rows)
-        mask.put(self._not_rivals, False)  # they are few, so this is quicker than a mask
-        return mask
-
     def closest_rivals(self) -> np.ndarray:
         """For each row, its closest rival's closeness; NaN if it has none that succeeded."""
-        values, skipped = self.values.ravel(), self._not_rivals
+        if not self.values.flags.c_contiguous:  # as a DataFrame's and MATLAB's are not
+            return np.fmax.reduce(self.of_rivals(), axis=1)
+        values, skipped = self.values.ravel(), self.not_rivals
         distance = self.scores.kind == "distance"
         quick, past_nan = (np.minimum, np.fmin) if distance else (np.maximum, np.fmax)
         # The runs of rivals between the skipped cells are reduced as fast as whole rows.
@@ -147,4 +147,5 @@ def true_cells(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def count_rows(mask: np.ndarray) -> np.ndarray:
     """The number of true cells in each row, several times faster than `numpy.sum`."""
-    return np.bitwise_count(np.packbits(mask, axis=1)).sum(axis=1, dtype=np.intp)
+    counts = np.bitwise_count(np.packbits(mask, axis=1))
+    return counts.sum(axis=1, dtype=np.uint32).astype(np.intp)  # narrow sums are quicker
