@@ -63,17 +63,40 @@ def test_a_summary_of_different_algorithms_is_refused(study):
         fs.Summary({"a": fs.compare(study), "b": fs.compare({"other": study["[poor]"]})})
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
-def test_the_latex_compiles_and_names_stay_text(results, tmp_path):
-    body = "".join(
-        (results / name).read_text() for name in ("methods.tex", "summary.tex", "eer.tex")
-    )
+def typeset(body, folder):
+    """The text of a one-column article that holds `body`, and LaTeX's log."""
+    if not shutil.which("pdflatex"):
+        pytest.skip("pdflatex is not installed")
     start = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
-    (tmp_path / "paper.tex").write_text(start + body + r"\end{document}")
+    (folder / "paper.tex").write_text(start + body + r"\end{document}")
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper"]
-    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
-    text = subprocess.check_output(["pdftotext", "-layout", tmp_path / "paper.pdf", "-"], text=True)
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    text = subprocess.check_output(["pdftotext", "-layout", folder / "paper.pdf", "-"], text=True)
+    return text, (folder / "paper.log").read_text(errors="replace")
+
+
+def test_the_latex_compiles_and_names_stay_text(results, tmp_path):
+    files = ("methods.tex", "summary.tex", "eer.tex")
+    text, _ = typeset("".join((results / name).read_text() for name in files), tmp_path)
     assert all(words in text for words in ("& co", "50% {close}", "[poor]", "40 people"))
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "methods", "blocks"),
+    [
+        ("ArcFace ResNet-{}", 4, 20, 1),
+        ("UMD-MAR-{}", 7, 3, 2),
+        ("arcface_resnet100_glint360k_epoch{}_lfw_scores", 4, 3, 2),
+    ],
+)
+def test_the_latex_fits_a_page_of_one_column(tmp_path, name, count, methods, blocks):
+    scores = fs.simulate(40, 4, noise={name.format(k): 0.6 + k / 20 for k in range(methods)})
+    measures = ["rank-1", "eer", "tar@0.01", "phi-pit", "tar@1e-6", "map", "fnir@0.5"][:count]
+    summary = fs.Summary({each: fs.compare(scores, each) for each in measures})
+    text, log = typeset(summary.latex(), tmp_path)
+    assert "Overfull" not in log and "too large" not in log
+    assert text.count("Method") == blocks
+    assert all(cell.split("[")[-1].split()[-1] in text for cell in summary.shown.to_numpy().flat)
 
 
 def command(folder, scores, *options):
@@ -136,3 +159,10 @@ def test_files_under_one_name_are_one_method(study, tmp_path):
     expected = fs.compare({"new": [first, second], "old": poor}).rates
     pd.testing.assert_frame_equal(pd.read_csv(results / "rates.csv", index_col=0), expected)
     assert "40 people and the training runs" in (results / "summary.tex").read_text()
+
+
+def test_a_matcher_may_be_named_like_a_column_of_the_results(study, tmp_path):
+    scores = dict(zip(["share", "subject", "algorithm"], study.values(), strict=True))
+    table = pd.read_csv(command(tmp_path, scores) / "false-accepts.csv")
+    assert list(table) == ["measure", "algorithm", "subject", "share"]
+    assert table.groupby(["measure", "algorithm"])["share"].sum().tolist() == pytest.approx([2] * 6)

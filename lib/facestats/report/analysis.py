@@ -20,7 +20,7 @@ from facestats.measures.verification import AcceptRate, EqualErrorRate
 from facestats.readers.account import overview
 from facestats.report import tables
 from facestats.report.result_tables import result_tables
-from facestats.report.summary import Summary, escaped
+from facestats.report.summary import Summary
 from facestats.scores.findings import Finding
 from facestats.words import count, listing
 
@@ -194,7 +194,8 @@ class Analysis:
         parts.append("\n".join(_paragraph(f"- {line}", "  ") for line in lines))
         texts = {"verdict.txt": "\n\n".join(filter(None, parts)), "methods.txt": summary.methods}
         if latex:
-            texts |= {"summary.tex": summary.latex(), "methods.tex": escaped(summary.methods)}
+            texts["summary.tex"] = summary.latex()
+            texts["methods.tex"] = tables.escaped(summary.methods)
         for name, text in texts.items():
             (folder / name).write_text(text.rstrip() + "\n", encoding="utf-8")
 

@@ -77,9 +77,8 @@ def _usual(name: str, result: Comparison) -> Tables:
 
 def _false_accepts(result: Comparison) -> pd.DataFrame:
     """Each algorithm's people who are in a false accept, with their share, largest first."""
-    shares = result.false_accepts.melt(value_name="share", ignore_index=False).reset_index()
-    shares = shares[shares["share"] > 0].sort_values("share", ascending=False, kind="stable")
-    return shares[["algorithm", "subject", "share"]]
+    shares = result.false_accepts.unstack().sort_values(ascending=False, kind="stable")
+    return shares[shares > 0].rename("share").reset_index()
 
 
 def _groups(analysis: "Analysis") -> Tables:

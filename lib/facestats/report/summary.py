@@ -8,11 +8,14 @@ import pandas as pd
 
 from facestats.errors import InputError
 from facestats.inference.standings import Standings
-from facestats.report.tables import LATEX
+from facestats.report.tables import blocks, escaped, tabular
 from facestats.report.wording import numeral
 from facestats.words import count, listing
 
 BEST, NEAR_BEST, BEYOND = "*", "†", "beyond the data"
+IN_LATEX = {BEST: r"\textbf{%s}", NEAR_BEST: r"%s\rlap{$^\dagger$}", "": "%s"}
+UNDER = r"\raisebox{2pt}{\scriptsize %s}"  # nearer to its own figure than to the next
+LATEX_WIDTH = 70  # digits across a page of the article class, in the table's size
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -54,10 +57,8 @@ class Summary:
     def table(self) -> pd.DataFrame:
         """``algorithm``, ``measure``, ``estimate``, ``low``, ``high``, with rates as fractions."""
         rates = {name: each.rates for name, each in self.comparisons.items()}
-        table = (
-            pd.concat(rates, names=["measure"]).reset_index().rename(columns={"rate": "estimate"})
-        )
-        return table[["algorithm", "measure", "estimate", "low", "high"]]
+        table = pd.concat(rates, names=["measure"]).rename(columns={"rate": "estimate"})
+        return table.swaplevel().reset_index()
 
     @property
     def shown(self) -> pd.DataFrame:
@@ -77,12 +78,13 @@ class Summary:
         folded = any(each.by_fold is not None for each in estimates)
         runs = " and the training runs" * any(each.runs > 1 for each in estimates)
         first, *others = self.comparisons
+        confidence = f"{100 * (1 - self.first.alpha):g}%"
         sentences = [
             others and f"The primary measure is {first}; the others are secondary.",
             len(plain) < len(results) and "Rates are in percent.",
             lower and f"Lower is better for {listing(lower)}.",
             self.table["low"].notna().any()
-            and f"Brackets hold {self._confidence} intervals over {self._people}{runs}.",
+            and f"Brackets hold {confidence} intervals over {self._people}{runs}.",
             folded and "± is the standard deviation over the folds.",
             BEST in marks and f"{best} marks the best figure in a column.",
             NEAR_BEST in marks
@@ -111,60 +113,49 @@ class Summary:
         return " ".join([*sentences, "The figures were computed with facestats."])
 
     def latex(self) -> str:
-        """A table with its caption, which needs the ``booktabs`` package."""
+        """A table with its caption, which needs the ``booktabs`` package.
 
-        def line(first: str, cells: list[str]) -> str:
-            return " & ".join([escaped(first), *cells]) + r" \\"
-
-        def figure(value: str, mark: str, interval: str) -> str:
-            value = rf"\textbf{{{escaped(value)}}}" if mark == BEST else escaped(value)
-            dagger = r"\rlap{$^\dagger$}" if mark == NEAR_BEST else ""
-            return rf"{value}{dagger} & {{\scriptsize {escaped(interval)}}}"
-
-        heads = [rf"\multicolumn{{2}}{{c}}{{{escaped(name)}}}" for name in self.comparisons]
-        rows = [line(name, [figure(*cell) for cell in row]) for name, row in self._cells.iterrows()]
-        return "\n".join(
-            [
-                r"\begin{table*}\centering\small",
-                rf"\caption{{{escaped(self.caption('Bold'))}}}",
-                r"\begin{tabular}{l" + r"r@{\hspace{0.6em}}l" * len(heads) + "}",
-                *[r"\toprule", line("Method", heads), r"\midrule", *rows, r"\bottomrule"],
-                r"\end{tabular}",
-                "\\end{table*}\n",
-            ]
-        )
+        Each interval stands under its figure. Measures that would overflow a page of one column go
+        on in a further block.
+        """
+        cells = self._cells
+        # An interval is set at three quarters of the size, and columns are two digits apart.
+        needs = cells.map(lambda cell: max(len(cell[0]), 0.75 * len(cell[2]))).max()
+        widths = [2 + max(len(name), need) for name, need in needs.items()]
+        room = LATEX_WIDTH - max(len(str(name)) for name in ["Method", *cells.index])
+        lines = [
+            r"\begin{table*}\centering\small\setlength{\tabcolsep}{4pt}",
+            rf"\caption{{{escaped(self.caption('Bold'))}}}",
+            "\n\\medskip\n".join(_tabular(cells.iloc[:, cut]) for cut in blocks(widths, room)),
+        ]
+        return "\n".join([*lines, "\\end{table*}\n"])
 
     def __repr__(self) -> str:
         return f"{self.shown.rename_axis(None).to_string()}\n\n{self.caption()}"
 
     @property
-    def _confidence(self) -> str:
-        return f"{100 * (1 - self.first.alpha):g}%"
-
-    @property
     def _people(self) -> str:
-        return count(
-            max(each.sample_size for each in self.comparisons.values()), "person", "people"
-        )
+        most = max(each.sample_size for each in self.comparisons.values())
+        return count(most, "person", "people")
 
     @cached_property
     def _cells(self) -> pd.DataFrame:
         """Algorithms x measures: the figure, its mark and its interval, each as text."""
-        rates = [
-            x
-            for each in self.comparisons.values()
-            if each.measure.is_rate
-            for x in each.rates["rate"]
-        ]
+        results = [each for each in self.comparisons.values() if each.measure.is_rate]
+        rates = [rate for each in results for rate in each.rates["rate"]]
         # Near either end, one decimal would hide the differences that matter.
         digits = 2 if any(0 < min(rate, 1 - rate) < 0.02 for rate in rates) else 1
         columns = {name: _column(result, digits) for name, result in self.comparisons.items()}
         return pd.DataFrame(columns).loc[self.first.order].rename_axis("algorithm")
 
 
-def escaped(text: str) -> str:
-    """Text as LaTeX must be given it."""
-    return str(text).translate(str.maketrans(LATEX | {NEAR_BEST: r"$\dagger$", "±": r"$\pm$"}))
+def _tabular(cells: pd.DataFrame) -> str:
+    rows = [["Method", *map(escaped, cells.columns)]]
+    for name, row in cells.iterrows():
+        rows.append([escaped(name), *(IN_LATEX[mark] % escaped(value) for value, mark, _ in row)])
+        if any(interval for *_, interval in row):
+            rows.append(["", *(UNDER % escaped(interval) for *_, interval in row)])
+    return tabular("l" + "r" * cells.shape[1], rows)
 
 
 def _column(result: Standings, digits: int) -> dict[str, tuple[str, str, str]]:

@@ -1,6 +1,7 @@
 """Tables as CSV, LaTeX and HTML. In each, text that came from a user stays text."""
 
 import re
+from collections.abc import Sequence
 from html import escape
 from itertools import groupby
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from pandas.api.types import is_numeric_dtype
 
 NUMBER = r"|undefined|(< )?[-−+]?\d[\d,.e+−-]*[%†*]?( to \S+| of \S+| points)?"
 ANNOTATED = r"(−?[\d.]+)([*† ]) (.+)"  # a figure of the summary, its mark and its interval
@@ -26,6 +28,8 @@ LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "*": "{*}",
     "−": "$-$",
     "×": r"$\times$",
+    "†": r"$\dagger$",
+    "±": r"$\pm$",
     "\n": " ",
 }
 
@@ -43,12 +47,15 @@ def save(frame: pd.DataFrame, path: Path, *, latex: bool = False) -> list[Path]:
     lines = pa.concat_arrays([pa.array([header]), lines, pa.array([""])]).cast("large_string")
     whole = pa.LargeListArray.from_arrays([0, len(lines)], lines)
     newline = pa.scalar("\n", pa.large_string())
-    contents = {Path(f"{path}.csv"): pc.binary_join(whole, newline)[0].as_buffer()}
+    files = [Path(f"{path}.csv")]
+    files[0].write_bytes(pc.binary_join(whole, newline)[0].as_buffer())
     if latex and len(flat) <= MOST_LATEX_ROWS:
-        contents[Path(f"{path}.tex")] = _tabular(flat).encode()
-    for file, content in contents.items():
-        file.write_bytes(content)
-    return list(contents)
+        rows = [flat.columns, *flat.itertuples(index=False)]
+        sides = "".join("r" if is_numeric_dtype(kind) else "l" for kind in flat.dtypes)
+        text = tabular(sides, [[escaped(_text(cell)) for cell in row] for row in rows])
+        files.append(Path(f"{path}.tex"))
+        files[1].write_bytes(text.encode())
+    return files
 
 
 def _fields(column: pd.Series) -> pa.Array:
@@ -70,16 +77,26 @@ def _field(value: Any) -> str:
     return '"' + text.replace('"', '""') + '"' if re.search(r'[",\r\n]', text) else text
 
 
-def _tabular(flat: pd.DataFrame) -> str:
-    # pandas' to_latex leaves < > and | unescaped, and LaTeX prints other characters for them.
-    def line(cells: Any) -> str:
-        texts = (cell_text(cell).translate(str.maketrans(LATEX)) for cell in cells)
-        return " & ".join(texts) + r" \\"
+def escaped(text: str) -> str:
+    """Text as LaTeX must be given it. pandas would leave < > and |, which print as other signs."""
+    return str(text).translate(str.maketrans(LATEX))
 
-    columns = "".join("r" if pd.api.types.is_numeric_dtype(kind) else "l" for kind in flat.dtypes)
-    head = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", line(flat.columns), r"\midrule"]
-    body = [line(row) for row in flat.itertuples(index=False)]
-    return "\n".join([*head, *body, r"\bottomrule", r"\end{tabular}", ""])
+
+def tabular(columns: str, rows: Sequence[Sequence[str]]) -> str:
+    """A ``booktabs`` table of `rows` of LaTeX. The first is its head."""
+    head, *body = (" & ".join(row) + r" \\" for row in rows)
+    lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", head, r"\midrule", *body]
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+
+
+def blocks(widths: Sequence[float], room: float) -> list[slice]:
+    """Columns of these `widths` in the fewest even blocks that each fit the `room`, if any do."""
+    for parts in range(1, len(widths)):
+        size = -(-len(widths) // parts)
+        cuts = [slice(start, start + size) for start in range(0, len(widths), size)]
+        if all(sum(widths[cut]) <= room for cut in cuts):
+            return cuts
+    return [slice(start, start + 1) for start in range(max(len(widths), 1))]
 
 
 def to_html(frame: pd.DataFrame) -> list[str]:
@@ -87,17 +104,14 @@ def to_html(frame: pd.DataFrame) -> list[str]:
 
     Its columns may have two levels.
     """
-    flat = _flat(frame).astype(object).map(cell_text)
+    flat = _flat(frame).astype(object).map(_text)
     columns = [_Column(title, list(cells)) for title, cells in flat.items()]
     # With no index to name the rows, the first columns do: up to two, as a pair has two names.
     count = flat.shape[1] - frame.shape[1] or 1 + (len(columns) > 1 and not columns[1].is_number)
     names, rest = columns[:count], columns[count:]
     room = PAGE_WIDTH - sum(column.width for column in names)
-    for size in (-(-len(rest) // parts) for parts in range(1, len(rest) + 1)):
-        blocks = [rest[start : start + size] for start in range(0, len(rest), size)]
-        if size == 1 or all(sum(column.width for column in block) <= room for block in blocks):
-            return [_html_table([*names, *block]) for block in blocks]
-    return [_html_table(names)]
+    cuts = blocks([column.width for column in rest], room)
+    return [_html_table([*names, *rest[cut]]) for cut in cuts]
 
 
 class _Column:
@@ -156,7 +170,7 @@ def _flat(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
 
 
-def cell_text(value: Any) -> str:
+def _text(value: Any) -> str:
     """A cell as it is printed: four significant digits, and "undefined" for NaN."""
     if pd.isna(value):
         return "undefined"
