@@ -88,6 +88,19 @@ def test_a_pair_is_shaded_by_its_adjusted_and_its_unadjusted_p():
     assert numbers == {(1, 0): "10.0", (2, 1): "20.0", (2, 0): "30.0"}
 
 
+def test_a_row_that_trails_its_column_is_not_drawn_as_leading():
+    scores = fs.simulate(30, noise={"poor": 1.5, "good": 0.7})
+    rate, error = fs.compare(scores), fs.compare(scores, "eer")
+
+    def cell(given):
+        axes = plots.pairs(given).axes[0]
+        return axes.get_yticklabels()[0].get_text(), axes.texts[0].get_text()
+
+    lead, gain = (f"{100 * np.ptp(each.rates['rate']):.1f}" for each in (rate, error))
+    assert cell(rate.pairs) == ("poor", f"−{lead}")
+    assert [cell(rate), cell(error)] == [("good", lead), ("good", gain)]
+
+
 def exact_roc(mates, non_mates):
     people = np.arange(len(mates))
     matrix = np.resize(np.array(non_mates, dtype=float), (len(mates), len(mates)))

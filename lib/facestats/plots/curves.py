@@ -1,6 +1,6 @@
 """Rates against rank or threshold: the CMC, ROC, DET and open-set curves."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,11 +11,18 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 from scipy.special import ndtr, ndtri
 
+from facestats.delac.permutation import Permutation
 from facestats.errors import InputError
+from facestats.measures.roc import Roc
 from facestats.plots.labels import labels, legend
-from facestats.plots.style import FAINT, FEW_POINTS, panel, pens, percent
+from facestats.plots.layout import panel, percent
+from facestats.plots.style import FAINT, FEW_POINTS, pens
 
 Curves = dict[str, pd.DataFrame]
+# Each kind of curve: its two columns, and the functions whose results have them.
+CMC = "rank", "rate", "fs.cmc, fs.compare or fs.permute"
+ROC = "false_accept", "accept", "fs.roc or fs.verify"
+OPEN_SET = "fpir", "fnir", "fs.compare by fnir@F"
 MOST_BANDS = 4  # more than this, and the bands hide each other
 
 
@@ -30,12 +37,11 @@ def cmc(curves: Any, *, ax: Axes | None = None) -> Figure:
 
     Examples
     --------
-    >>> import facestats as fs
     >>> scores = fs.simulate(30, noise={"old": 1.2, "new": 1.0})
     >>> figure = fs.plots.cmc(fs.compare(scores))
     >>> figure = fs.plots.cmc({name: fs.cmc(each) for name, each in scores.items()})
     """
-    figure, axes = _draw(_by_name(curves, _cmc_rows), "rank", "rate", ax)
+    figure, axes = _draw(_by_name(curves, *CMC), ax)
     axes.set(xlabel="Rank", ylabel="Recognition rate")
     last = axes.dataLim.x1
     ranks = MaxNLocator(steps=[1, 2, 5, 10]).tick_values(0, max(last, 10))
@@ -56,13 +62,11 @@ def roc(curves: Any, *, ax: Axes | None = None) -> Figure:
 
     Examples
     --------
-    >>> import facestats as fs
     >>> scores = fs.simulate(30, noise={"old": 1.2, "new": 1.0})
     >>> figure = fs.plots.roc(fs.roc(scores["old"]))
     >>> figure = fs.plots.roc(fs.roc(scores["new"]), ax=figure.axes[0])
     """
-    shown = _without_zero(_by_name(curves, _roc_rows), "false_accept")
-    figure, axes = _draw(shown, "false_accept", "accept", ax)
+    figure, axes = _draw(_without_zero(_by_name(curves, *ROC)), ax)
     axes.set(xlabel="False accept rate (log scale)", ylabel="Mates accepted")
     _log_rates(axes)
     percent(axes.yaxis)
@@ -76,21 +80,19 @@ def det(curves: Any, *, ax: Axes | None = None) -> Figure:
 
     Examples
     --------
-    >>> import facestats as fs
     >>> figure = fs.plots.det(fs.verify(fs.simulate(30, noise={"old": 1.2, "new": 1.0})))
     """
-    shown = {}
-    for name, curve in _without_zero(_by_name(curves, _roc_rows), "false_accept").items():
-        curve = curve[curve["false_accept"].shift(fill_value=0) < 0.6]
-        shown[name] = curve.assign(**1 - curve.filter(["accept", "low", "high"]))
-    rejects = pd.concat(shown)["accept"]
+    shown = {
+        name: curve[curve["x"].shift(fill_value=0) < 0.6]
+        for name, curve in _without_zero(_by_name(curves, *ROC)).items()
+    }
+    rejects = 1 - pd.concat(shown)["y"]
     inner = ndtri(rejects[rejects.between(0, 1, "neither")].tolist() or [0.01])
     edges = {0: ndtr(inner.min() - 0.5), 1: ndtr(inner.max() + 0.5)}
     for name, curve in shown.items():
-        rates = curve.filter(["false_accept", "accept", "low", "high"])
-        shown[name] = pd.DataFrame(rates.to_numpy().clip(1e-12, 1 - 1e-12), columns=rates.columns)
-        shown[name]["accept"] = curve["accept"].to_numpy().clip(*edges.values())
-    figure, axes = _draw(shown, "false_accept", "accept", ax)
+        finite = (1 - curve).assign(x=curve["x"]).clip(1e-12, 1 - 1e-12)
+        shown[name] = finite.assign(y=finite["y"].clip(*edges.values()))
+    figure, axes = _draw(shown, ax)
     axes.set(xlabel="False accept rate", ylabel="False reject rate")
     x, y = np.concatenate([line.get_data() for line in axes.lines], axis=1)
     _normal_scale(axes, "x", ndtri([np.nanmin(x), 0.6]), {})
@@ -113,11 +115,10 @@ def open_set(curves: Any, *, ax: Axes | None = None) -> Figure:
 
     Examples
     --------
-    >>> import facestats as fs
     >>> scores = fs.simulate(30, noise={"old": 1.2, "new": 1.0})
     >>> figure = fs.plots.open_set(fs.compare(scores, "fnir@0.1"))
     """
-    figure, axes = _draw(_by_name(curves, _open_set_rows), "fpir", "fnir", ax)
+    figure, axes = _draw(_by_name(curves, *OPEN_SET), ax)
     axes.set(xlabel="Strangers accepted: false positives (FPIR, log scale)")
     axes.set(ylabel="Mated searches that miss (FNIR)")
     _log_rates(axes)
@@ -151,53 +152,45 @@ def _rate_text(rate: float) -> str:
     return np.format_float_positional(100 * rate, 8, trim="-") + "%"
 
 
-def _cmc_rows(result: Any) -> Any:
-    rows = getattr(result, "cmc", result)
-    if hasattr(result, "distractors"):  # trials x ranks
-        rows = rows.mean()
-    if isinstance(rows, pd.Series):
-        rows = rows.rename("rate").rename_axis("rank").reset_index()
-    return _checked(rows, ["rank", "rate"], "fs.cmc, fs.compare or fs.permute")
+def _rows(result: Any) -> Any:
+    """The table of a result's curves. Anything else is taken to be such a table."""
+    if isinstance(result, Permutation):
+        result = result.cmc.mean()
+    if isinstance(result, pd.Series):
+        return result.rename("rate").rename_axis("rank").reset_index()
+    if isinstance(result, Roc):
+        return result.curve()
+    return getattr(result, "curves", getattr(result, "curve", result))
 
 
-def _roc_rows(result: Any) -> Any:
-    rows = getattr(result, "curves", getattr(result, "curve", result))
-    rows = rows() if callable(rows) else rows
-    return _checked(rows, ["false_accept", "accept"], "fs.roc or fs.verify")
+def _by_name(result: Any, x: str, y: str, sources: str) -> Curves:
+    """Each algorithm's ``x``, ``y`` and any band, best first where the result ranks them.
 
-
-def _open_set_rows(result: Any) -> Any:
-    return _checked(getattr(result, "curve", result), ["fpir", "fnir"], "fs.compare by fnir@F")
-
-
-def _checked(rows: Any, columns: list[str], sources: str) -> pd.DataFrame:
-    if not isinstance(rows, pd.DataFrame) or not set(columns) <= set(rows) or rows.empty:
-        raise InputError(f"this plot takes the result of {sources}, or rows of {columns}")
-    return rows
-
-
-def _by_name(result: Any, to_rows: Callable[[Any], pd.DataFrame]) -> Curves:
-    """Each algorithm's curve, best first where the result ranks them. A lone curve has no name."""
+    A lone curve has no name.
+    """
     if isinstance(result, Mapping):
-        parts = {name: _by_name(each, to_rows) for name, each in result.items()}
+        parts = {name: _by_name(each, x, y, sources) for name, each in result.items()}
         return {
             name if len(part) == 1 else f"{name}: {inner}": curve
             for name, part in parts.items()
             for inner, curve in part.items()
         }
-    rows = to_rows(result)
+    rows = _rows(result)
+    if not isinstance(rows, pd.DataFrame) or not {x, y} <= set(rows) or rows.empty:
+        raise InputError(f"this plot takes the result of {sources}, or rows of {[x, y]}")
+    points = rows.filter([x, y, "low", "high"]).rename(columns={x: "x", y: "y"})
     if "algorithm" not in rows:
-        return {"": rows}
-    curves = dict(list(rows.groupby("algorithm", sort=False, observed=True)))
+        return {"": points}
+    curves = dict(list(points.groupby(rows["algorithm"], sort=False, observed=True)))
     ranking = getattr(result, "eer", result)
     return {name: curves[name] for name in getattr(ranking, "order", curves)}
 
 
-def _without_zero(curves: Curves, x: str) -> Curves:
-    """These scales have no zero, so what holds at an `x` of zero is drawn at the least in view."""
-    least = np.nanmin([0.01, *(curve.loc[curve[x] > 0, x].min() for curve in curves.values())])
-    moved = {name: each.assign(**{x: each[x].clip(lower=least)}) for name, each in curves.items()}
-    return {name: each[each[x].shift(-1) != least] for name, each in moved.items()}
+def _without_zero(curves: Curves) -> Curves:
+    """These scales have no zero, so what holds at an x of zero is drawn at the least in view."""
+    least = np.nanmin([0.01, *(each.loc[each["x"] > 0, "x"].min() for each in curves.values())])
+    moved = {name: each.assign(x=each["x"].clip(lower=least)) for name, each in curves.items()}
+    return {name: each[each["x"].shift(-1) != least] for name, each in moved.items()}
 
 
 def _hides(values: pd.Series, line: Line2D) -> bool:
@@ -206,26 +199,25 @@ def _hides(values: pd.Series, line: Line2D) -> bool:
     return len(below) == len(values) and np.mean(values.to_numpy() == below) > 0.9
 
 
-def _draw(curves: Curves, x: str, y: str, ax: Axes | None) -> tuple[Figure, Axes]:
+def _draw(curves: Curves, ax: Axes | None) -> tuple[Figure, Axes]:
     styles = pens(filter(None, curves))
     figure, axes = panel(ax, height=max(3.8, 0.19 * len(styles) + 0.8))
     texts = labels(curves)
     for turn, (name, pen) in enumerate((styles or {"": {}}).items()):
         curve = curves[name]
-        few = len(curve) < FEW_POINTS
         # Markers start at staggered places, so that those of curves that coincide all show.
-        marks: dict = (
-            {"marker": pen.get("marker") or "o"} if few else {"markevery": (turn / 150, 0.15)}
-        )
-        if not pen.get("marker") and any(_hides(curve[y], line) for line in axes.lines):
+        marks: dict = {"markevery": (turn / 150, 0.15)}
+        if len(curve) < FEW_POINTS:
+            marks = {"marker": pen.get("marker") or "o"}
+        if not pen.get("marker") and any(_hides(curve["y"], line) for line in axes.lines):
             marks["linestyle"] = (turn, (2, turn + 1))
-        (line,) = axes.plot(curve[x], curve[y], label=texts[name], **pen | marks)
+        (line,) = axes.plot(curve["x"], curve["y"], label=texts[name], **pen | marks)
         if "low" in curve and len(curves) <= MOST_BANDS:
             band: dict = {"color": line.get_color(), "alpha": 0.15, "linewidth": 0}
-            axes.fill_between(curve[x], curve["low"], curve["high"], **band)
+            axes.fill_between(curve["x"], curve["low"], curve["high"], **band)
     if others := [curve for name, curve in curves.items() if name and name not in styles]:
         for curve in others:
-            (line,) = axes.plot(curve[x], curve[y], **FAINT)
+            (line,) = axes.plot(curve["x"], curve["y"], **FAINT)
         line.set_label(f"{len(others)} others")
     # Such curves end together, so labels at their ends would say nothing.
     legend(axes, outside=ax is None)

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from facestats.plots.labels import labels, legend, name_rows, name_ticks
+from facestats.plots.layout import ROW, WIDTH, panel, panels, percent, side_by_side
 from facestats.plots.style import (
     FAINT,
     GREY,
@@ -16,16 +17,10 @@ from facestats.plots.style import (
     MATCH_SCORE,
     MOST_LINES,
     PALE,
-    ROW,
     SKY,
-    WIDTH,
     colour,
     colours,
-    panel,
-    panels,
     pens,
-    percent,
-    side_by_side,
 )
 
 
@@ -76,7 +71,6 @@ def boxes(
 
     Examples
     --------
-    >>> import facestats as fs
     >>> matches = fs.match_scores(fs.simulate(12, noise={"old": 1.2, "new": 1.0}))
     >>> figure = fs.plots.boxes(matches, by="subject")
     """
@@ -86,13 +80,20 @@ def boxes(
     raw = isinstance(batches, Mapping) and by == "algorithm" and not log
     own = _own_scales(quartiles) if raw else None
     in_rows = own is not None or (by == "algorithm" and count > MOST_LINES)
-    size = (1 + ROW * max(count, 4), WIDTH) if in_rows else (4, min(WIDTH, 2.4 + 0.9 * count))
+    size = (1 + ROW * max(count, 4), WIDTH) if in_rows else (4, 2.4 + 0.9 * count)
     figure, axes = panel(ax, height=size[0], width=size[1])
     least, lower, median, upper, greatest = (quartiles if own is None else own).T
-    places, shades = np.arange(count), colours(finite).values() if by == "algorithm" else [SKY]
+    places, shades = (
+        np.arange(count),
+        colours(finite).values() if by == "algorithm" else [SKY],
+    )
     whiskers, bar = (axes.hlines, axes.barh) if in_rows else (axes.vlines, axes.bar)
     whiskers([*places, *places], [*least, *upper], [*lower, *greatest], color=INK, linewidth=0.8)
-    box: dict = {"color": [shade + "99" for shade in shades], "edgecolor": INK, "linewidth": 0.8}
+    box: dict = {
+        "color": [shade + "99" for shade in shades],
+        "edgecolor": INK,
+        "linewidth": 0.8,
+    }
     bar(places, upper - lower, 0.7 * sizes / max(sizes.max(), 1), lower, **box)
     axes.plot(*((median, places) if in_rows else (places, median)), "x", color=INK, markersize=5.5)
     axes.use_sticky_edges = False
@@ -125,12 +126,9 @@ def ecdfs(stages: Any, *, ax: Axes | Sequence[Axes] | None = None) -> Figure:
     ----------
     stages
         What `boxes` takes; or, for several panels, a mapping from each one's title to that.
-    ax
-        Axes for each panel, or one to divide among them.
 
     Examples
     --------
-    >>> import facestats as fs
     >>> scores = fs.simulate(12, noise={"old": 1.2, "new": 1.0})
     >>> raw = {name: each.values() for name, each in scores.items()}
     >>> figure = fs.plots.ecdfs({"Raw score": raw, "Match score": fs.match_scores(scores)})

@@ -11,19 +11,8 @@ from matplotlib.figure import Figure
 
 from facestats.measures.by_group import RATES
 from facestats.plots.labels import labels, legend, name_rows
-from facestats.plots.style import (
-    BLUE,
-    GRID,
-    INK,
-    ROW,
-    SKY,
-    colours,
-    panel,
-    panels,
-    pens,
-    percent,
-    side_by_side,
-)
+from facestats.plots.layout import ROW, panel, panels, percent, side_by_side
+from facestats.plots.style import BLUE, GRID, INK, SKY, colours, pens
 
 MOST_ACROSS = 4  # panels
 MOST_SERIES = 6  # algorithms within one row
@@ -47,7 +36,6 @@ def intervals(
 
     Examples
     --------
-    >>> import facestats as fs
     >>> result = fs.compare(fs.simulate(30, noise={"old": 1.2, "new": 1.0}))
     >>> figure = fs.plots.intervals(result)
     >>> figure = fs.plots.intervals(result.pairs, "Difference in points")
@@ -80,12 +68,9 @@ def measures(results: Any, *, ax: Axes | Sequence[Axes] | None = None) -> Figure
     ----------
     results
         A `fs.Summary`, or results of `fs.compare` by name.
-    ax
-        Axes for each panel, or one to divide among them.
 
     Examples
     --------
-    >>> import facestats as fs
     >>> scores = fs.simulate(30, noise={"old": 1.2, "new": 1.0})
     >>> figure = fs.plots.measures({name: fs.compare(scores, name) for name in ("eer", "map")})
     """
@@ -137,12 +122,9 @@ def groups(
         The result of `fs.by_group`.
     algorithms
         Their order, by default as they were given. Only the first six are drawn.
-    ax
-        Axes for each panel, or one to divide between them.
 
     Examples
     --------
-    >>> import facestats as fs
     >>> scores = fs.simulate(40, noise={"old": 1.2, "new": 1.0})
     >>> halves = {name: int(name[1:]) % 2 for name in scores["old"].people}
     >>> figure = fs.plots.groups(fs.by_group(scores, halves))
@@ -170,7 +152,6 @@ def people(shares: pd.DataFrame, xlabel: str = "", *, ax: Axes | None = None) ->
 
     Examples
     --------
-    >>> import facestats as fs
     >>> result = fs.compare(fs.simulate(30, noise={"old": 1.2, "new": 1.0}), "tar@0.01")
     >>> figure = fs.plots.people(result.false_accepts.nlargest(5, "new"), "Share of false accepts")
     """

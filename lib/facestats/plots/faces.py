@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from facestats.plots.labels import labels
-from facestats.plots.style import BLUE, INK, WIDTH, panels
+from facestats.plots.layout import WIDTH, panels
+from facestats.plots.style import BLUE, INK
 
 
 def faces(rows: Mapping[str, np.ndarray], *, most: int = 10) -> Figure:

@@ -8,16 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from facestats.plots.labels import label_ends, labels, name_ticks
-from facestats.plots.style import (
-    FAINT,
-    FEW_POINTS,
-    MATCH_SCORE,
-    MOST_LINES,
-    panel,
-    panels,
-    pens,
-    percent,
-)
+from facestats.plots.layout import panel, panels, percent
+from facestats.plots.style import FAINT, FEW_POINTS, MATCH_SCORE, MOST_LINES, pens
 
 
 def traces(
@@ -34,7 +26,6 @@ def traces(
 
     Examples
     --------
-    >>> import facestats as fs
     >>> figure = fs.plots.traces(fs.match_scores(fs.simulate(12, noise={"old": 1.2, "new": 1.0})))
     """
     if {"algorithm", "subject", "score"} <= set(means):

@@ -11,17 +11,10 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
 from facestats.errors import InputError
+from facestats.measures.phi_pit import MeanPhiPit
 from facestats.plots.labels import labels, spread
-from facestats.plots.style import (
-    BLUE,
-    INK,
-    MATCH_SCORE,
-    PALE,
-    SKY,
-    WIDTH,
-    colours,
-    panel,
-)
+from facestats.plots.layout import panel
+from facestats.plots.style import BLUE, INK, MATCH_SCORE, PALE, SKY, colours
 
 Groups = Sequence[Sequence[str]]
 MOST_NUMBERED = 20  # with more algorithms, a pair's cell has no room for its number
@@ -43,34 +36,39 @@ def pairs(
     ----------
     table
         What `intervals` takes, or the result of `fs.tukey`; or a result's ``pairs``, with its
-        `order` and `alpha`.
+        `order` and `alpha`. A table does not say which way is better, so it gives row less column.
 
     Examples
     --------
-    >>> import facestats as fs
     >>> figure = fs.plots.pairs(fs.compare(fs.simulate(30, noise={"a": 1.4, "b": 1.2, "c": 1.0})))
     """
-    rates = True
+    rates, better = True, 1
     if not isinstance(table, pd.DataFrame):
         result = getattr(table, "eer", table)
         table, alpha = result.pairs, result.alpha
         table = table.assign(unadjusted_p=getattr(result, "unadjusted_p", table["p"]))
         order = result.means.index if hasattr(result, "means") else result.order
-        rates = hasattr(result, "measure") and result.measure.is_rate
+        measure = getattr(result, "measure", MeanPhiPit)  # Tukey's means are of match scores
+        rates, better = measure.is_rate, -1 if measure.lower_is_better else 1
     names = pd.Index(pd.unique(table[["a", "b"]].to_numpy().ravel()) if order is None else order)
     if (count := len(names)) < 2:
         raise InputError("there are no pairs to draw: that takes two algorithms or more")
-    rows, columns = np.sort([names.get_indexer(table[side]) for side in "ab"], axis=0)
+    a, b = (names.get_indexer(table[side]) for side in "ab")
+    rows, columns = np.sort([a, b], axis=0)
+    leads = better * np.sign(b - a) * table["difference"]
     cells = np.full((count, count), np.nan)
     alone = table.get("unadjusted_p", table["p"])
     cells[rows, columns] = np.where(table["p"] < alpha, 2, alone < alpha)
     step = min(0.29, 6 / count)
-    figure, axes = panel(ax, height=1.5 + step * count, width=min(WIDTH, 2.5 + 0.6 * count))
-    shades, edges = ListedColormap(["#f0f0f0", SKY + "70", BLUE]), np.arange(count + 1) - 0.5
+    figure, axes = panel(ax, height=1.5 + step * count, width=2.5 + 0.6 * count)
+    shades, edges = (
+        ListedColormap(["#f0f0f0", SKY + "70", BLUE]),
+        np.arange(count + 1) - 0.5,
+    )
     axes.pcolormesh(edges, edges, cells, cmap=shades, vmin=0, vmax=2, ec="white", lw=3 * step)
-    for row, column, gap in zip(rows, columns, table["difference"].abs(), strict=True):
+    for row, column, gap in zip(rows, columns, leads, strict=True):
         if count <= MOST_NUMBERED and not np.isnan(gap):
-            text = f"{100 * gap:.1f}" if rates else f"{gap:.2f}"
+            text = (f"{100 * gap:z.1f}" if rates else f"{gap:z.2f}").replace("-", "−")
             ink = "white" if cells[row, column] == 2 else INK
             axes.text(column, row, text, ha="center", va="center", size=7.5, color=ink)
     texts, size = list(labels(names, 22).values()), min(8.5, 56 * step)
@@ -100,7 +98,6 @@ def clusters(
 
     Examples
     --------
-    >>> import facestats as fs
     >>> scores = fs.simulate(30, noise={"a": 1.4, "b": 1.05, "c": 1.0})
     >>> snk = fs.snk(fs.match_scores(scores))
     >>> figure = fs.plots.clusters({"SNK": snk, "Over people": fs.rank_phi_pit(scores)})
@@ -120,7 +117,7 @@ def clusters(
     fewest = max(5, sum(map(len, procedures.values())) / 4)
     spans = np.array([max(fewest, len(groups) + 2) for groups in procedures.values()])
     right, margin = spans.sum(), 1.6 + 0.07 * max(map(len, texts.values()))
-    figure, axes = panel(ax, height=height, width=min(WIDTH, margin + 0.3 * right))
+    figure, axes = panel(ax, height=height, width=margin + 0.3 * right)
     step = 60 * (figure.get_figwidth() - margin) / right  # in points
     pad = 0.05 * (np.ptp(means) or 1)
     low, high = means.min() - pad, means.max() + pad

@@ -11,16 +11,8 @@ from matplotlib.ticker import MaxNLocator
 
 from facestats.errors import InputError
 from facestats.plots.labels import labels, name_rows
-from facestats.plots.style import (
-    BLUE,
-    INK,
-    MOST_LINES,
-    ROW,
-    colours,
-    panel,
-    panels,
-    percent,
-)
+from facestats.plots.layout import ROW, panel, panels, percent
+from facestats.plots.style import BLUE, INK, MOST_LINES, colours
 
 BINS = 16
 
@@ -61,7 +53,6 @@ def histograms(
 
     Examples
     --------
-    >>> import facestats as fs
     >>> scores = fs.simulate(30, noise={"old": 1.2, "new": 1.0})
     >>> figure = fs.plots.histograms({name: fs.permute(each) for name, each in scores.items()})
     """

@@ -125,7 +125,7 @@ class Summary:
         room = LATEX_WIDTH - max(len(str(name)) for name in ["Method", *cells.index])
         lines = [
             r"\begin{table*}\centering\small\setlength{\tabcolsep}{4pt}",
-            rf"\caption{{{escaped(self.caption('Bold'))}}}",
+            rf"\caption{{{escaped(self.caption('Bold'))}}}\smallskip",
             "\n\\medskip\n".join(_tabular(cells.iloc[:, cut]) for cut in blocks(widths, room)),
         ]
         return "\n".join([*lines, "\\end{table*}\n"])
