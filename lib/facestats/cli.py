@@ -10,7 +10,7 @@ from typing import Any
 
 from facestats.errors import BuildError, InputError
 from facestats.report import compare_options
-from facestats.report.parameters import FOLDERS, PARAMETERS, converted
+from facestats.report.parameters import PARAMETERS, WORK_FOLDERS, converted
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -57,7 +57,7 @@ def _parser() -> argparse.ArgumentParser:
     listing = "parameters, with their defaults:\n" + "\n".join(
         f"  {name:15}{parameter.meaning} [{parameter.default}]"
         for name, parameter in PARAMETERS.items()
-        if name not in FOLDERS
+        if name not in WORK_FOLDERS
     )
 
     def with_parameters(name: str, summary: str) -> argparse.ArgumentParser:

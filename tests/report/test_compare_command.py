@@ -226,3 +226,9 @@ def test_a_misspelt_measure_is_refused_before_any_file_is_read(tmp_path, capsys)
     assert tables_only(tmp_path / "out", "missing.csv", "--measure", "rank5") == 2
     assert "there is no measure 'rank5'" in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
+
+
+def test_the_record_of_a_run_is_strict_json(tmp_path, files):
+    assert tables_only(tmp_path, *files[0], "--failure=nan") == 0
+    text = (tmp_path / "results" / "run.json").read_text()
+    assert json.loads(text, parse_constant=pytest.fail)["parameters"]["failure"] == ["NaN"]

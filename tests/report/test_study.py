@@ -128,7 +128,7 @@ def test_retraining_works_with_the_least_keep_that_the_whole_training_set_allows
 def test_the_summary_says_whether_faces_are_aligned_and_the_notes_stand_apart(tmp_path):
     study = Study(SMALL | {"cache": tmp_path})
     assert study.summary.endswith("The faces are not aligned.") and "Left out" not in study.summary
-    assert study.notes[0].startswith("Left out 24 people")
+    assert study.data.notes[0].startswith("Left out 24 people")
 
 
 def test_the_cached_faces_keep_their_photographs(tmp_path):

@@ -11,9 +11,9 @@ from facestats.plots.layout import WIDTH, panels
 from facestats.plots.style import BLUE, INK
 
 
-def faces(rows: Mapping[str, np.ndarray], *, most: int = 10) -> Figure:
-    """A labelled row for each stack of images x height x width, each in full contrast."""
-    stacks = [np.asarray(stack[:most], dtype=float) for stack in rows.values()]
+def faces(rows: Mapping[str, np.ndarray]) -> Figure:
+    """A labelled row of up to ten for each stack of images x height x width, in full contrast."""
+    stacks = [np.asarray(stack[:10], dtype=float) for stack in rows.values()]
     (height, width), columns = stacks[0].shape[1:], max(map(len, stacks))
     sheet = np.ones((len(stacks), height + 2, columns, width + 2))
     for row, stack in enumerate(stacks):

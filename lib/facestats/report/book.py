@@ -18,7 +18,7 @@ from facestats.errors import BuildError, InputError
 from facestats.report import execution, output, sharing, site
 from facestats.report.cache import remember
 from facestats.report.chapter import chapter_numbers
-from facestats.report.parameters import DEFAULTS, FOLDERS, publishable
+from facestats.report.parameters import DEFAULTS, WORK_FOLDERS, publishable
 from facestats.report.study import Study
 
 MOST_WORKERS = 4
@@ -45,7 +45,7 @@ def build(
     With `strict`, a warning from a notebook or from Sphinx fails the build. A `twin` is another
     edition's name, and the path from this site to its.
     """
-    if given.keys() & FOLDERS:
+    if given.keys() & WORK_FOLDERS:
         raise InputError("facestats book sets results and cache itself; use --out")
     values = DEFAULTS | given | {"cache": str(out.resolve() / "cache")}
     source = source or site.sources()
@@ -59,7 +59,7 @@ def build(
         if values["matchers"]:
             values["cache"] = str(stage / output.PASSING_CACHE)
         study = Study(values)
-        _progress(description := " ".join([study.summary, *study.notes]))
+        _progress(description := " ".join([study.summary, *study.data.notes]))
         staged = stage / "source"
         shutil.copytree(source / "book", staged / "book", ignore=shutil.ignore_patterns(".*"))
         shutil.copyfile(source / "_toc.yml", staged / "_toc.yml")

@@ -36,6 +36,7 @@ def record_run(folder: Path, **facts: Any) -> None:
     """Write ``run.json``: `facts` about a run, with the code and the versions that made it."""
     folder.mkdir(parents=True, exist_ok=True)
     record = facts | {"code": code_digest(), "versions": versions()}
+    record = json.loads(json.dumps(record), parse_constant=str)  # JSON has no NaN or infinity
     (folder / "run.json").write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
 
 

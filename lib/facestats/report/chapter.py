@@ -30,7 +30,7 @@ def start_chapter(name: str, namespace: Mapping[str, Any]) -> tuple[Page, Study]
     invented = f"Computed on simulated people, with seed {study.parameters['seed']}: no real faces."
     page.say(invented if simulated else study.summary, style="data")
     if not simulated:
-        page.bullets(study.notes, folded="What was left out")
+        page.bullets(study.data.notes, folded="What was left out")
     study.record(page.results, simulated=simulated)
     return page, study
 

@@ -64,14 +64,14 @@ PARAMETERS = {
     "cache": Parameter("_build/cache", "folder for the work that chapters share"),
 }
 DEFAULTS = {name: parameter.default for name, parameter in PARAMETERS.items()}
-FOLDERS = ("results", "cache")  # where a run works, which is no part of its record
+WORK_FOLDERS = ("results", "cache")  # where a run works, which is no part of its record
 PLACES = {"data", "eyes", "matchers", "files", "labels", "pairs", "people", "scheduler"}
 PLACES |= {"impostors", "probes", "gallery", "columns", "sheet", "junk"}
 
 
 def publishable(values: Mapping[str, Any]) -> dict[str, Any]:
     """Parameters as a site may show them: a path or an address could name a person or a machine."""
-    shown = {name: value for name, value in values.items() if name not in FOLDERS}
+    shown = {name: value for name, value in values.items() if name not in WORK_FOLDERS}
     for name in shown.keys() & PLACES:
         if shown[name] not in ("", [], "orl", "lfw"):
             shown[name] = "(withheld)"

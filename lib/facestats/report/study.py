@@ -16,7 +16,7 @@ from facestats.errors import InputError
 from facestats.report import tables
 from facestats.report.cache import record_run, remember
 from facestats.report.output import PASSING_CACHE, digest
-from facestats.report.parameters import DEFAULTS, FOLDERS, converted
+from facestats.report.parameters import DEFAULTS, WORK_FOLDERS, converted
 from facestats.scores.scores import Kind, Scores
 
 Arrays = dict[str, np.ndarray]
@@ -150,14 +150,9 @@ class Study:
             f"{self.parameters['seed']}. The faces are {self.data.alignment}."
         )
 
-    @property
-    def notes(self) -> tuple[str, ...]:
-        """Sentences on what was left out of the data, and why."""
-        return tuple(self.data.notes)
-
     def record(self, folder: Path, *, simulated: bool = False) -> None:
         """Write ``run.json``: the parameters, the data's checksum and the versions."""
-        parameters = {k: v for k, v in self.parameters.items() if k not in FOLDERS}
+        parameters = {k: v for k, v in self.parameters.items() if k not in WORK_FOLDERS}
         data = (
             "simulated" if simulated else {"title": self.data.title, "sha256": self.data.checksum}
         )
