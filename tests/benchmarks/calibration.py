@@ -59,7 +59,7 @@ def real_settings(data):
         yield from sampled(f"{name}, all against all", each.all_against_all, sizes, EVERY, COLUMNS)
         yield from sampled(f"{name}, a list of pairs", each.pairs, sizes, listed, COLUMNS)
         yield from sampled(f"{name}, gallery", each.gallery, sizes, ["rank-1", "rank-5"], COLUMNS)
-        yield from sampled(f"{name}, strangers", each.strangers, {100: 300}, ["fnir@0.1"], COLUMNS)
+        yield from sampled(f"{name}, strangers", each.strangers, {100: 800}, ["fnir@0.1"], COLUMNS)
 
     yield "dlib, fixed counts", 100, 200, Sampling(dlib.fixed_counts, 100, ["phi-pit"], COLUMNS)
 
@@ -139,18 +139,14 @@ def run(name, people, studies, sampling, options):
 def with_plans(results):
     """Add the people that the median pilot of 25 asks for, over those that are really needed.
 
-    `plan` takes the pilot's own true spread, as planning assumes. `plan_grown` takes that of a
-    study of 100, whose larger gallery is harder.
+    A study of 100 shows what is needed, with its larger gallery.
     """
-    keys, pilot = ["setting", "measure", "case"], results["people"] == 25
-    grown = results[results["people"] == PLANNED_PEOPLE].set_index(keys)["spread"]
-    spreads = {
-        "plan": results["spread"] * np.sqrt(25 / PLANNED_PEOPLE),
-        "plan_grown": grown.reindex(pd.MultiIndex.from_frame(results[keys])).to_numpy(),
-    }
+    keys = ["setting", "measure", "case"]
+    planned = results[results["people"] == PLANNED_PEOPLE].set_index(keys)["spread"]
+    spread = planned.reindex(pd.MultiIndex.from_frame(results[keys])).to_numpy()
     # A difference of 2.8 standard deviations is found 80% of the time, at the 5% level.
-    detectable = results["detectable"].where(pilot & ~np.isnan(spreads["plan_grown"]))
-    return results.assign(**{name: (detectable / (2.8 * x)) ** 2 for name, x in spreads.items()})
+    detectable = results["detectable"].where(results["people"] == 25)
+    return results.assign(plan=(detectable / (2.8 * spread)) ** 2)
 
 
 def main():

@@ -43,7 +43,6 @@ def _by_measure(results):
     rows = []
     for measure, own in results.groupby(results["measure"].str.split("@").str[0], sort=False):
         gap = own["case"].str.contains(" - ")
-        plans = own[["plan", "plan_grown"]].median()
         rows.append(
             [
                 f"`{measure}`",
@@ -52,10 +51,17 @@ def _by_measure(results):
                 _typical_and_worst(own[gap], "coverage", "min"),
                 _written("width", own[~gap]["width"].median()),
                 _typical_and_worst(own, "false_alarms", "max"),
-                *(_bold(_written("width", x), abs(np.log(x)) > np.log(MOST_PEOPLE)) for x in plans),
+                _plan(own["plan"].dropna()),
             ]
         )
-    return [*header, "Plan", "Plan, grown"], rows
+    return [*header, "Plan"], rows
+
+
+def _plan(plans):
+    if plans.empty:
+        return ""
+    typical = _bold(f"{plans.median():.1f}", abs(np.log(plans.median())) > np.log(MOST_PEOPLE))
+    return f"{typical} ({plans.min():.1f} to {plans.max():.1f})"
 
 
 def _typical_and_worst(results, column, worst):

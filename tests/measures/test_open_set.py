@@ -109,3 +109,15 @@ def test_a_threshold_set_by_a_few_strangers_gets_no_verdict(study):
     result = fs.compare({"A": scores}, "fnir@0.9")
     assert result.rates["low"].isna().all()
     assert "Fewer than 10 people search as strangers" in result.verdict
+
+
+@pytest.mark.parametrize("target", [0.1, 0.25, 0.5])
+def test_people_weighted_equally_count_equally_as_strangers_too(target):
+    """Searching many times with the same images changes nothing, for a mate or for a stranger."""
+    scores = laid_out(fs.simulate(80, 3, noise={"A": 0.8})["A"], range(80), "strangers")
+    rows = np.r_[np.arange(scores.shape[0]), [0, 1] * 40, [2, 3] * 60]
+    labels = {"probes": scores.probes[rows], "gallery": scores.gallery, "kind": "distance"}
+    repeated = fs.Scores(scores.values()[rows], **labels, check=False)
+    equal = fs.compare({"A": repeated}, f"fnir@{target}").equally_weighted.estimates["A"]
+    assert equal.value == pytest.approx(estimate(scores, target).value)
+    assert equal.value != pytest.approx(estimate(repeated, target).value)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import stats
 
 import facestats as fs
 from facestats.measures import phi_pit
@@ -91,3 +92,44 @@ def test_uneven_counts_are_named_as_part_of_what_the_interval_is_for():
     uneven = scores.reordered(np.flatnonzero((np.arange(200) < 20) | (np.arange(200) % 10 < 2)))
     assert "these same numbers of images" in fs.rank_phi_pit({"A": uneven}).verdict
     assert "numbers of images" not in fs.rank_phi_pit({"A": scores}).verdict
+
+
+def test_people_weighted_equally_have_equal_parts_in_the_pool_too():
+    rng = np.random.default_rng(0)
+    subjects = np.r_[[0] * 12, np.repeat(range(1, 16), rng.integers(2, 5, 15))]
+    vectors = rng.normal(size=(16, 4))[subjects] + 0.6 * rng.normal(size=(len(subjects), 4))
+    distance = np.linalg.norm(vectors[:, None] - vectors, axis=2).round(1)
+
+    def without(person):
+        who, kept = subjects[subjects != person], np.ix_(*[subjects != person] * 2)
+        others = ~np.eye(len(who), dtype=bool)
+        rivals = distance[kept][who[:, None] != who]
+        mates = [distance[kept][others & np.outer(who == k, who == k)] for k in np.unique(who)]
+
+        def behind(score, pool):
+            return np.mean((pool > score) + (pool == score) / 2)
+
+        def normal(score):
+            of_mates = np.mean([behind(score, own) for own in mates])
+            return stats.norm.ppf(of_mates / 16 + behind(score, rivals) * 15 / 16)
+
+        return np.mean([np.mean([normal(score) for score in own]) for own in mates])
+
+    result = fs.rank_phi_pit({"A": fs.Scores(distance, subjects, "distance")}).equally_weighted
+    estimate = result.estimates["A"]
+    assert estimate.value == pytest.approx(without(None))
+    means = np.array([without(int(person)) for person in estimate.people])
+    np.testing.assert_allclose(estimate.influence, (means.mean() - means) * np.sqrt(15 / 16))
+
+
+def test_the_interval_allows_for_people_who_always_fail():
+    """One in a hundred is seen to fail, where four in a hundred do."""
+    sound = fs.simulate(100, 4, noise={"A": 0.45})["A"]
+
+    def failing(people):
+        distances, (row, column) = sound.values().copy(), sound.mates()
+        fails = sound.probe_ids[row] < people
+        distances[row[fails], column[fails]] = distances.max()
+        return fs.rank_phi_pit({"A": fs.Scores(distances, sound.probes, "distance")}).rates.loc["A"]
+
+    assert failing(1)["low"] < failing(4)["rate"]

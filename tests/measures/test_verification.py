@@ -137,9 +137,6 @@ def test_people_weighted_equally_match_scikit_learn():
     assert eer["rate"] == pytest.approx(np.interp(0, false + true - 1, false), abs=1e-4)
     assert accept["rate"] == pytest.approx(true[false <= 0.05].max())
     assert np.ptp(accept) < np.ptp(result.accept.rates.loc["A"])
-    matches = fs.match_scores({"A": scores}).groupby("subject")["score"].mean()
-    equal = fs.rank_phi_pit({"A": scores}).equally_weighted
-    assert equal.rates["rate"]["A"] == pytest.approx(matches.mean())
 
 
 def test_all_of_lfw_has_a_useful_interval(shared):

@@ -270,7 +270,7 @@ def _compare(
                     estimate = replace(estimate, own=None, false_accepts=None, findings=())
                 pooled[name].append(estimate)
                 if estimate.own is not None and dominant(estimate):
-                    equal[name].append(measure.equally_weighted(run, estimate))
+                    equal[name].append(measure.estimate(run, equally=True))
 
     def comparison(measure: Measure, runs: dict, equal: dict | None = None) -> Comparison:
         estimates = {name: mean_of_runs(each) for name, each in runs.items()}

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from math import comb
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import chdtri, stdtrit
 
 from facestats.arguments import check_count, check_fraction
 from facestats.errors import InputError
@@ -12,6 +12,7 @@ from facestats.inference.intervals import MIN_PEOPLE, student
 from facestats.inference.standings import Standings
 
 MOST_PEOPLE = 10**10
+PILOT_CONFIDENCE = 0.6  # of the upper limit that stands for a pilot's variance
 
 
 def detectable_difference(
@@ -26,19 +27,17 @@ def detectable_difference(
 ) -> float:
     """The true difference between two algorithms that `people` reveal with probability `power`.
 
-    Rates are taken to stay as they are. A larger gallery is harder, and a small pilot near the
-    ceiling lacks the hard people, so take a plan from either as the least that is needed.
-
     Parameters
     ----------
     people
         The number of people in the planned study.
     pilot
         A comparison of like algorithms, with as many images a person as planned. The median of
-        its pairs' variances is scaled to the new size. That between training runs stays.
+        its pairs' variances is scaled to the new size, allowing that each new person also joins
+        the gallery and makes it harder. The variance between training runs stays.
     rate, correlation
-        In place of a pilot: the two algorithms' mean rate, and the correlation between their hits
-        on one probe a person. More images a person would reveal a smaller difference.
+        In place of a pilot: the two algorithms' mean rate in the planned study, and the correlation
+        between their hits on one probe a person. More images would reveal a smaller difference.
     algorithms
         The number of algorithms to be compared, each with each.
 
@@ -71,7 +70,7 @@ def people_needed(
     power: float = 0.8,
     alpha: float = 0.05,
 ) -> int:
-    """The fewest people whose `detectable_difference` is at most `difference`, such as 0.05.
+    """The fewest people whose `detectable_difference` is, and stays, within `difference`.
 
     Examples
     --------
@@ -93,7 +92,11 @@ def people_needed(
 
     if not enough(MOST_PEOPLE):
         raise InputError(f"a difference of {difference} needs more people than there are")
-    return bisect_left(range(MOST_PEOPLE), True, lo=MIN_PEOPLE, key=enough)
+    # Near the ceiling a few more people can add errors faster than precision, so search downwards.
+    most = MOST_PEOPLE
+    while (fewer := max(most // 2, MIN_PEOPLE)) < most and enough(fewer):
+        most = fewer
+    return bisect_left(range(most), True, lo=fewer, key=enough)
 
 
 def _variances(
@@ -112,6 +115,14 @@ def _variances(
         raise InputError(
             f"a pilot needs at least {MIN_PEOPLE} people, and 2 algorithms that have intervals"
         )
-    of_people = np.median(tests.of_people[tests.tested]) * scale + (tests.one_probe * scale) ** 2
+    # A pair that never differed, or never missed, in the pilot is given half a probe that does.
+    seen = np.maximum(tests.of_people, (tests.one_probe / 2) ** 2)
+    rates = (tests.values[tests.a] + tests.values[tests.b]) / 2
+    rates = (rates + tests.one_probe / 2) / (1 + tests.one_probe)
+    grown = seen * pilot.measure.growth(rates, max(people - pilot.sample_size, 0))
+    # A small pilot usually understates a variance, so an upper limit takes its place (Browne).
+    freedom = tests.estimates[0].effective_size - 1
+    limit = np.median(grown[tests.tested]) * freedom / chdtri(freedom, PILOT_CONFIDENCE)
+    of_people = limit * scale + (tests.one_probe * scale) ** 2
     runs = min((each.runs for each in tests.estimates if each.runs > 1), default=2)
     return [(of_people, people), (np.median(tests.of_runs[tests.tested]), runs)]

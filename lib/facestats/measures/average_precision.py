@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from facestats.arguments import check_mates, check_scores
-from facestats.inference.estimate import Estimate, own_rates, share
+from facestats.inference.estimate import Estimate, equally_weighted, own_rates, share
 from facestats.measures.measure import Measure
 from facestats.measures.overtaking import overtaking, rivals_ahead
 from facestats.scores.blocks import Rows
@@ -57,9 +57,10 @@ class MeanAveragePrecision(Measure):
 
     def __init__(self, scores: Scores) -> None:
         check_scores(scores, ranked=True)
+        self.enrolled = int(np.count_nonzero(scores.gallery_counts))
         self.name = f"mean average precision in a gallery of {scores.shape[1]:,} images"
 
-    def estimate(self, scores: Scores) -> Estimate:
+    def estimate(self, scores: Scores, equally: bool = False) -> Estimate:
         precision, harm = Precisions.of(scores)
         mated = ~np.isnan(precision)
         check_mates(probes := int(mated.sum()))
@@ -69,9 +70,10 @@ class MeanAveragePrecision(Measure):
         )
         mean = share(total[:, None], tries, scores.people, probes).at(0)
         text = f"Images with no mate, which are not counted as probes: {len(mated) - probes:,}."
-        return replace(
+        pooled = replace(
             mean,
             influence=mean.influence + (harm.mean() - harm) / probes,
             own=own_rates(total, tries, scores.people),
             findings=() if mated.all() else (Finding("left out", text),),
         )
+        return equally_weighted(pooled) if equally else pooled

@@ -5,7 +5,7 @@ import pandas as pd
 
 from facestats.arguments import check_mates, check_scores
 from facestats.errors import InputError, Unsupported
-from facestats.inference.estimate import Estimate, own_rates
+from facestats.inference.estimate import Estimate, equally_weighted, own_rates
 from facestats.measures.measure import Measure
 from facestats.scores.scores import Scores
 from facestats.scores.stores import PairList
@@ -21,7 +21,7 @@ class FoldAccuracy(Measure):
     def __init__(self, scores: Scores) -> None:
         self.name = f"accuracy over {_with_folds(scores)['fold'].nunique()} folds"
 
-    def estimate(self, scores: Scores) -> Estimate:
+    def estimate(self, scores: Scores, equally: bool = False) -> Estimate:
         pairs = _judged(scores)
         folds = pairs.groupby("fold")["right"]
         weight = folds.size().mean() / folds.transform("size").to_numpy()  # folds count equally
@@ -40,9 +40,10 @@ class FoldAccuracy(Measure):
         influence = (hits - value * tries) / np.sqrt(total * np.maximum(total - tries, 1))
         weights = by_person(weight, 0.5)
         own = own_rates(by_person(right, 0.5), weights, scores.people)
-        return Estimate(
+        pooled = Estimate(
             value, influence, scores.people, weights, len(pairs), own=own, by_fold=by_fold
         )
+        return equally_weighted(pooled) if equally else pooled
 
 
 def fold_accuracy(scores: Scores) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from facestats.arguments import check_count, check_mates, check_scores
 from facestats.errors import InputError
-from facestats.inference.estimate import Estimate, share
+from facestats.inference.estimate import Estimate, equally_weighted, share
 from facestats.measures.measure import Measure
 from facestats.measures.ranks import Ranks, gallery_size
 from facestats.measures.splits import EverySplit
@@ -34,6 +34,7 @@ class RankRate(Measure):
             raise InputError(f"rank is {rank}, but the gallery holds only {size} {ranked}")
         self.rank, self.last, self.size = rank, min(max_rank, size), size
         self.deepest = max(self.rank, self.last) + 1  # an influence needs the next rank too
+        self.enrolled, self.reach = int(np.count_nonzero(scores.gallery_counts)), rank
         self.heading = f"Rank-{rank} rate"
         if scores.all_against_all:
             self.name = (
@@ -44,20 +45,21 @@ class RankRate(Measure):
             self.name = f"share of probes found at rank {rank} in a gallery of {size:,} {ranked}"
             self.needs = [(Ranks,)]
 
-    def estimate(self, scores: Scores) -> Estimate:
+    def estimate(self, scores: Scores, equally: bool = False) -> Estimate:
         rates, own = (self._over_splits if scores.all_against_all else self._over_probes)(scores)
         # Unless comparisons fail, nobody's mate can miss the gallery's last rank.
         certain = (np.arange(1, self.deepest + 1) == self.size) & (rates.value == 1)
         rates = replace(rates, lowest=1.0 * certain)
         unmated = scores.shape[0] - rates.probes
         text = f"Images with no mate, which are not counted as probes: {unmated:,}."
-        return replace(
+        pooled = replace(
             rates.at(self.rank - 1),
             curve=rates.at(slice(self.last)),
             points=np.arange(1, self.last + 1),
             own=pd.Series(own[:, self.rank - 1], rates.people)[rates.weights > 0],
             findings=(Finding("left out", text),) if unmated else (),
         )
+        return equally_weighted(pooled) if equally else pooled
 
     def _over_splits(self, scores: Scores) -> tuple[Estimate, np.ndarray]:
         """The CMC averaged over every split, and each person's own curve."""

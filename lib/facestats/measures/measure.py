@@ -3,7 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from facestats.inference.estimate import Estimate, equally_weighted
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from facestats.inference.estimate import Estimate
 from facestats.scores.scores import Scores
 from facestats.scores.sweep import Need
 
@@ -25,6 +28,9 @@ class Measure(ABC):
         What the points of its curve, and the values there, are called in a table.
     needs
         What a sweep must collect for it.
+    enrolled, reach
+        If a larger gallery makes the task harder: the number of people in it, and about how many
+        of them a mate may trail and still be a hit.
     """
 
     name: str
@@ -33,14 +39,28 @@ class Measure(ABC):
     lower_is_better = False
     axes = ("point", "rate")
     needs: Sequence[Need] = ()
+    enrolled = 0
+    reach: float = 1
 
     @abstractmethod
-    def estimate(self, scores: Scores) -> Estimate:
-        """One algorithm's figure, from scores that have been swept for the measure's `needs`."""
+    def estimate(self, scores: Scores, equally: bool = False) -> Estimate:
+        """One algorithm's figure, from scores that have been swept for the measure's `needs`.
 
-    def equally_weighted(self, scores: Scores, pooled: Estimate) -> Estimate:
-        """The same figure as the `pooled` one, with every person's mates weighted equally."""
-        return equally_weighted(pooled)
+        It pools the mates, unless every person's are to be weighted `equally`.
+        """
+
+    def growth(self, rates: np.ndarray, added: int) -> np.ndarray | float:
+        """How many times the variance of one person's part grows when people are `added`.
+
+        On a binormal ROC of slope 1, hits fall with the share of the gallery that is within reach.
+        The variance follows p(1 - p), and is never taken to fall.
+        """
+        if not self.enrolled:
+            return 1
+        before, after = ndtri(np.minimum(self.reach / (self.enrolled + np.r_[0, added]), 0.5))
+        misses = np.minimum(rates if self.lower_is_better else 1 - rates, 0.5)
+        more = np.minimum(ndtr(ndtri(misses) + before - after), 0.5)
+        return more * (1 - more) / (misses * (1 - misses))
 
     def written(self, value: float, beside: float | None = None) -> str:
         """A value as a sentence gives it, with the digits of the value that it stands `beside`."""

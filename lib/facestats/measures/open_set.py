@@ -26,6 +26,7 @@ from facestats.scores.findings import Finding
 from facestats.scores.scores import Scores
 from facestats.scores.sweep import Collector
 
+ROUNDING = 1e-12  # in a sum of weights, which must not take a rate past its target
 SEARCHED_AGAIN = Finding(
     "other",
     "The threshold comes from searching again for each probe, with its own person removed from "
@@ -93,43 +94,44 @@ class MissRate(Measure):
         check_scores(scores, ranked=True)
         if not _strangers(scores).any():
             raise Unsupported("open-set searches need a stranger, or two people in the gallery")
-        self.target = target
+        self.target = self.reach = target
+        self.enrolled = int(np.count_nonzero(scores.gallery_counts))
         self.heading = f"Searches missed at {100 * target:g}% false positives"
         self.name = (
-            f"share of mated searches that miss in a gallery of "
-            f"{np.count_nonzero(scores.gallery_counts):,} people, at a false positive "
-            f"identification rate of {100 * target:g}%"
+            f"share of mated searches that miss in a gallery of {self.enrolled:,} people, at a "
+            f"false positive identification rate of {100 * target:g}%"
         )
 
-    def estimate(self, scores: Scores) -> Estimate:
+    def estimate(self, scores: Scores, equally: bool = False) -> Estimate:
         found, stranger = Searches.of(scores), _strangers(scores)
         check_mates(probes := int(found.mated.sum()))
+        mated, stray = (_weights(scores, each, equally) for each in (found.mated, stranger))
+        strangers = int(stranger.sum())
         # The cost of a score is the FPIR of the strictest threshold that accepts it.
-        best = np.sort(-found.rival[stranger])
         mate_cost, rival_cost = (
-            np.where(np.isnan(each), np.inf, best.searchsorted(-each, "right") / len(best))
+            np.where(np.isnan(each), np.inf, _share_up_to(-each, -found.rival, stray) - ROUNDING)
             for each in (found.mate, found.rival)
         )
         mate_cost[found.rival >= found.mate] = np.inf
 
         # The curve runs from the most lenient target, so that it rises as the other curves do.
-        points = curve_targets(len(best))[::-1]
+        points = curve_targets(strangers)[::-1]
         targets = np.r_[self.target, points]
-        hits, tries = _by_person(scores, scores.probe_ids, found.mated, mate_cost, targets)
+        hits, tries = _by_person(scores, scores.probe_ids, mated, mate_cost, targets)
         misses = share(tries[:, None] - hits, tries, scores.people, probes)
-        raised, searches = _by_person(scores, scores.probe_ids, stranger, rival_cost, targets)
+        raised, searches = _by_person(scores, scores.probe_ids, stray, rival_cost, targets)
         suspects = scores.gallery_ids[found.suspect]
-        drawn = _by_person(scores, suspects, stranger, rival_cost, targets)[0]
+        drawn = _by_person(scores, suspects, stray, rival_cost, targets)[0]
         positives = share(raised, searches, scores.people, 0).influence
         if stranger.all():  # a person raises false positives as a probe, and draws them as a rival
-            positives += (drawn - drawn.mean(axis=0)) / len(best)
+            positives += (drawn - drawn.mean(axis=0)) / stray.sum()
         # False positives make the threshold stricter, which costs hits by the slope.
-        ends, width = around(targets, len(best))
-        strict, lenient = np.sort(mate_cost[found.mated]).searchsorted(ends, "right") / probes
+        ends, width = around(targets, strangers)
+        strict, lenient = _share_up_to(ends, mate_cost, mated)
         misses.influence[:] += (lenient - strict) / width * positives
 
         rivals = Pairs(np.flatnonzero(stranger), found.suspect[stranger], found.rival[stranger])
-        finest, reason = fewest_accepts(scores, rivals, np.ones(len(best))) / len(best), TOO_FINE
+        finest, reason = fewest_accepts(scores, rivals, stray[stranger]) / stray.sum(), TOO_FINE
         if np.count_nonzero(searches) < MIN_PEOPLE:
             finest, reason = np.inf, FEW_STRANGERS
         misses.influence[:, targets < finest] = np.nan
@@ -154,10 +156,25 @@ def _strangers(scores: Scores) -> np.ndarray:
     )
 
 
+def _weights(scores: Scores, chosen: np.ndarray, equally: bool) -> np.ndarray:
+    """What each probe counts for: 0 unless it is `chosen`, and 1 on average if it is."""
+    if not equally:
+        return 1.0 * chosen
+    each = np.bincount(scores.probe_ids, chosen)
+    return chosen / np.maximum(each, 1)[scores.probe_ids] * each[each > 0].mean()
+
+
+def _share_up_to(limits: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The share of the `weights` whose `values` are at most each of the `limits`."""
+    order = np.argsort(values)
+    total = np.r_[0, weights[order].cumsum()]
+    return total[values[order].searchsorted(limits, "right")] / total[-1]
+
+
 def _by_person(
-    scores: Scores, person: np.ndarray, chosen: np.ndarray, cost: np.ndarray, targets: np.ndarray
+    scores: Scores, person: np.ndarray, weights: np.ndarray, cost: np.ndarray, targets: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """People x targets: the `chosen` searches that are accepted; and each person's number."""
-    person, cost, count = person[chosen], cost[chosen], len(scores.people)
-    accepted = [np.bincount(person[cost <= target], minlength=count) for target in targets]
-    return np.column_stack(accepted), np.bincount(person, minlength=count)
+    """People x targets: the weight of the searches that are accepted; and of all a person's."""
+    count = len(scores.people)
+    accepted = [np.bincount(person, weights * (cost <= target), count) for target in targets]
+    return np.column_stack(accepted), np.bincount(person, weights, count)

@@ -47,9 +47,6 @@ class EqualErrorRate(Measure):
         blur = 1 / accepts.probes
         return replace(accepts, value=eer[0], influence=influence, own=own, roughness=blur)
 
-    def equally_weighted(self, scores: Scores, pooled: Estimate) -> Estimate:
-        return self.estimate(scores, equally=True)
-
 
 class AcceptRate(Measure):
     """The share of mates accepted at a false-accept `target`, and the ROC at a `grid` of others."""
@@ -78,9 +75,6 @@ class AcceptRate(Measure):
         return replace(
             accepts.at(0), curve=accepts.at(slice(1, None)), points=points, findings=findings
         )
-
-    def equally_weighted(self, scores: Scores, pooled: Estimate) -> Estimate:
-        return self.estimate(scores, equally=True)
 
     def _chief_cause(self, scores: Scores, found: Estimate, curve: Roc) -> tuple[Finding, ...]:
         """Name the person who is in most of the false accepts, where there are enough of those."""
