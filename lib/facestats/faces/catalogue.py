@@ -5,7 +5,7 @@ from pathlib import Path
 
 from facestats.errors import InputError
 from facestats.faces import feret, folder, lfw, orl
-from facestats.faces.eyes import only_with_eyes, with_eyes
+from facestats.faces.eyes import with_eyes
 from facestats.faces.files import list_files
 from facestats.faces.source import Source
 
@@ -25,7 +25,11 @@ def find(data: str, eyes: str) -> Source:
         source = folder.source(root, files)
         if data == "lfw":
             source = lfw.described(source, root)
-    return only_with_eyes(with_eyes(source, table)) if eyes else source
+    if not eyes:
+        return source
+    source = with_eyes(source, table)
+    # Unaligned among aligned faces, the others would match nothing.
+    return source.keeping([p for p in source.photos if p.eyes], "without eye coordinates")
 
 
 def fingerprint(data: str = "orl", eyes: str = "") -> str:

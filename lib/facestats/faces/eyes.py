@@ -51,19 +51,11 @@ def with_eyes(source: Source, path: Path) -> Source:
             f"{path}: no row gives the eyes of an image in the data set, whose images have names "
             f"such as {source.photos[0].name!r}"
         )
+    if unmatched:
+        ignored = words.count(unmatched, "row")
+        source = source.noting(f"Ignored {ignored} of eye coordinates for images not in use.")
     photos = [replace(p, eyes=found[p][1]) if p in found else p for p in source.photos]
-    note = (
-        f"Ignored {words.count(unmatched, 'row', 'rows')} of eye coordinates for images not in use."
-    )
-    return replace(source, photos=photos, notes=source.notes + ((note,) if unmatched else ()))
-
-
-def only_with_eyes(source: Source) -> Source:
-    """Drop the photographs that have no coordinates: unaligned, they would match nothing."""
-    photos = [photo for photo in source.photos if photo.eyes]
-    dropped = len(source.photos) - len(photos)
-    note = f"Left out {words.count(dropped, 'image', 'images')} without eye coordinates."
-    return replace(source, photos=photos, notes=source.notes + ((note,) if dropped else ()))
+    return replace(source, photos=photos)
 
 
 def read_eyes(path: Path) -> list[tuple[int, str, Eyes]]:

@@ -10,9 +10,10 @@ import numpy as np
 
 from facestats import words
 from facestats.errors import InputError
-from facestats.faces.files import is_image, read_text
+from facestats.faces.files import is_image
 from facestats.faces.preprocess import Eyes
 from facestats.faces.source import SET3_AND_SET4, Photo, Source
+from facestats.readers.limits import errors_in
 
 # Grey comes first: the papers used it, and the colour release carries a copy of it.
 LAYOUTS = {
@@ -40,19 +41,13 @@ def source(root: Path, files: Collection[str]) -> Source | None:
         paths = {match["stem"]: root / name for match, name in matches if match}
         if paths:
             photos = [Photo(stem[:5], stem, path) for stem, path in sorted(paths.items())]
-            photos, notes = _papers_images(photos, root / NAME_LIST)
-            truth = {
-                Path(name).stem.lower(): root / name
-                for name in files
-                if "name_value/" in name.lower()
-            }
-            return Source(
-                f"the {release} FERET photographs (NIST)",
-                [replace(p, eyes=_ground_truth(truth.get(p.name))) for p in photos],
-                SET3_AND_SET4,
-                wanted=tuple(f"{subject:05}" for subject in PAPER2_SUBJECTS),
-                notes=tuple(notes),
-            )
+            wanted = tuple(f"{subject:05}" for subject in PAPER2_SUBJECTS)
+            whole = Source(f"the {release} FERET photographs (NIST)", photos, SET3_AND_SET4, wanted)
+            listed = (root / NAME_LIST).is_file()
+            feret = _listed(whole, root / NAME_LIST) if listed else _like_the_papers(whole)
+            truth = {Path(f).stem.lower(): root / f for f in files if "name_value/" in f.lower()}
+            photos = [replace(p, eyes=_ground_truth(truth.get(p.name))) for p in feret.photos]
+            return replace(feret, photos=photos)
     return None
 
 
@@ -62,55 +57,48 @@ def with_every_eye(feret: Source) -> Source:
     if len(known) == len(feret.photos):
         return feret
     if not known:
-        note = "No eye coordinates were found."
-        return replace(feret, notes=(*feret.notes, note))
+        return feret.noting("No eye coordinates were found.")
     x1, y1, x2, y2 = np.median([(*min(e[:2], e[2:]), *max(e[:2], e[2:])) for e in known], axis=0)
     photos = [replace(photo, eyes=photo.eyes or (x1, y1, x2, y2)) for photo in feret.photos]
-    note = (
+    return replace(feret, photos=photos).noting(
         f"Of the {len(photos):,} images to draw from, "
         f"{words.count(len(photos) - len(known), 'has', 'have')} no eye coordinates; "
         "the median of the others' is used."
     )
-    return replace(feret, photos=photos, notes=(*feret.notes, note))
 
 
-def _papers_images(photos: list[Photo], name_list: Path) -> tuple[list[Photo], list[str]]:
-    """The 3,816 images that the papers drew on, or the nearest to them that can be told."""
-    if name_list.is_file():
-        return _listed(photos, name_list)
-    kept = [photo for photo in photos if _pose(photo) in FRONTAL + TURNED]
-    notes = []
+def _like_the_papers(feret: Source) -> Source:
+    """The nearest that can be told to the 3,816 images that the papers drew on."""
+    kept = [photo for photo in feret.photos if _pose(photo) in FRONTAL + TURNED]
     if len(kept) > PAPERS_IMAGES:
         kept = _mostly_frontal(kept)
-        notes.append(
+        feret = feret.noting(
             f"This copy holds more than the papers' {PAPERS_IMAGES:,} images and no {NAME_LIST}, "
             "so the sets have the papers' design but not their exact images."
         )
-    if dropped := len(photos) - len(kept):
-        notes.append(f"Left out {words.count(dropped, 'image', 'images')} in other poses.")
-    if copies := sum(map(_is_altered, kept)):
-        notes.append(f"Left out {words.count(copies, 'altered copy', 'altered copies')} of a shot.")
-    return [photo for photo in kept if not _is_altered(photo)], notes
+    feret = feret.keeping(kept, "in other poses")
+    originals = [photo for photo in kept if not _is_altered(photo)]
+    return feret.keeping(originals, "of a shot", "altered copy", "altered copies")
 
 
-def _listed(photos: list[Photo], name_list: Path) -> tuple[list[Photo], list[str]]:
-    names = {word.partition(".")[0] for word in read_text(name_list).lower().split()}
-    if missing := sorted(names - {photo.name for photo in photos}):
+def _listed(feret: Source, name_list: Path) -> Source:
+    names = {word.partition(".")[0] for word in _text(name_list).lower().split()}
+    if missing := sorted(names - {photo.name for photo in feret.photos}):
         absent = words.count(len(missing), "image is", "images are")
         raise InputError(
             f"{name_list}: {absent} not in this copy of "
             f"FERET, such as {missing[0]!r}; add the missing disc, or take them off the list"
         )
-    kept, notes = [photo for photo in photos if photo.name in names], []
-    if dropped := len(photos) - len(kept):
-        notes.append(f"Left out {words.count(dropped, 'image')} not listed in {NAME_LIST}.")
-    if copies := [photo.person for photo in kept if _is_altered(photo)]:
-        notes.append(
+    feret = feret.keeping(
+        [p for p in feret.photos if p.name in names], f"not listed in {NAME_LIST}"
+    )
+    if copies := [photo.person for photo in feret.photos if _is_altered(photo)]:
+        return feret.noting(
             f"{NAME_LIST} lists {words.count(len(copies), 'altered copy', 'altered copies')} of a "
             f"shot, of {words.count(len(set(copies)), 'person', 'people')}. Such copies are kept, "
             "and raise the rates when they are drawn as mates."
         )
-    return kept, notes
+    return feret
 
 
 def _mostly_frontal(photos: list[Photo]) -> list[Photo]:
@@ -130,9 +118,14 @@ def _is_altered(photo: Photo) -> bool:
 
 
 def _ground_truth(path: Path | None) -> Eyes | None:
-    text = read_text(path) if path else ""
+    text = _text(path) if path else ""
     eyes = re.findall(r"(?:left|right)_eye_coord\w*= *(\d+\.?\d*)[ \t]+(\d+\.?\d*)", text)
     if len(eyes) != 2:
         return None
     (x1, y1), (x2, y2) = eyes
     return float(x1), float(y1), float(x2), float(y2)
+
+
+def _text(path: Path) -> str:
+    with errors_in(path):
+        return path.read_text(encoding="utf-8-sig")

@@ -49,13 +49,3 @@ def _is_output(folder: Path) -> bool:
 def is_image(name: str) -> bool:
     """Whether a file's name ends as an image's does, with or without ``.bz2``."""
     return Path(name.lower().removesuffix(".bz2")).suffix[1:] in SUFFIXES
-
-
-def read_text(path: Path) -> str:
-    """A text file's content, or an `InputError` that says why not."""
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}; check the path") from error
-    except UnicodeError as error:
-        raise InputError(f"{path}: this is not UTF-8 text; save it as 'CSV UTF-8'") from error

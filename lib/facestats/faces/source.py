@@ -1,12 +1,13 @@
 """What every data set provides before any image is decoded."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PIL import Image
 
 from facestats.faces.preprocess import Eyes
+from facestats.words import count
 
 
 @dataclass(frozen=True)
@@ -57,3 +58,19 @@ class Source:
     notes: tuple[str, ...] = ()
     crop: Callable[[Image.Image], Image.Image] = lambda image: image
     alignment: str = "not aligned"
+
+    def keeping(
+        self, photos: list[Photo], why: str, noun: str = "image", plural: str = ""
+    ) -> "Source":
+        """The source with only these `photos`, and a note on `why` any others were left out."""
+        notes = left_out(len(self.photos) - len(photos), why, noun, plural)
+        return replace(self, photos=photos, notes=self.notes + notes)
+
+    def noting(self, note: str) -> "Source":
+        """The source with one more note."""
+        return replace(self, notes=(*self.notes, note))
+
+
+def left_out(number: int, why: str, noun: str, plural: str = "") -> tuple[str, ...]:
+    """The note on what was left out, if anything was."""
+    return (f"Left out {count(number, noun, plural)} {why}.",) if number else ()

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facestats import words
 from facestats.errors import InputError
-from facestats.faces.source import SET3_AND_SET4, Design, Photo, Source
+from facestats.faces.source import SET3_AND_SET4, Design, Photo, Source, left_out
 
 Albums = dict[str, list[Photo]]  # each person's photographs
 
@@ -32,7 +31,7 @@ class Split:
     test: Albums
     pool: Albums
     chosen: list[str]
-    notes: list[str]
+    notes: tuple[str, ...]
 
 
 def split(source: Source, asked: Design, seed: int) -> Split:
@@ -135,27 +134,20 @@ def _count(albums: Albums) -> int:
     return sum(map(len, albums.values()))
 
 
-def _notes(albums: Albums, train: Albums, test: Albums, pool: Albums) -> list[str]:
+def _notes(albums: Albums, train: Albums, test: Albums, pool: Albums) -> tuple[str, ...]:
     used = train | pool
     fewest = min(map(len, (train | test).values()))
     unused = [len(album) for person, album in albums.items() if person not in used]
     short = sum(count < fewest for count in unused)
     spare = _count(albums) - sum(unused) - _count(used)
-    notes = []
-    if short:
-        notes.append(
-            f"Left out {words.count(short, 'person', 'people')} with under {fewest} images."
-        )
-    if surplus := len(unused) - short:
-        notes.append(
-            f"Left out {words.count(surplus, 'person', 'people')} beyond the {len(train)} "
-            f"drawn for training and the {len(test)} drawn for testing."
-        )
-    if spare:
-        notes.append(
-            f"Left out {words.count(spare, 'spare image', 'spare images')} at random, to keep "
-            f"at most {max(map(len, train.values()))} a person for training and "
-            f"{max(map(len, test.values()))} for testing"
-            + ("." if pool == test else f" ({CHOSEN_MOST} for paper 2's subjects).")
-        )
-    return notes
+    drawn = f"the {len(train)} drawn for training and the {len(test)} drawn for testing"
+    most = (
+        f"{max(map(len, train.values()))} a person for training and "
+        f"{max(map(len, test.values()))} for testing"
+        + ("" if pool == test else f" ({CHOSEN_MOST} for paper 2's subjects)")
+    )
+    return (
+        *left_out(short, f"with under {fewest} images", "person", "people"),
+        *left_out(len(unused) - short, f"beyond {drawn}", "person", "people"),
+        *left_out(spare, f"at random, to keep at most {most}", "spare image"),
+    )
