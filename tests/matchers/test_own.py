@@ -93,6 +93,20 @@ def test_mistakes_are_reported_with_their_place(run, code, message):
         run(code)
 
 
+@pytest.mark.parametrize(
+    ("result", "message"),
+    [
+        ("np.where(np.arange(30) == 4, 0, d)", r"score, 0, and would win.*Scores\(matrix"),
+        ("Scores(d, probes=test.subjects, gallery=test.subjects[::-1])", "test.subjects"),
+        ("Scores(d, test.subjects, ignore=d > 1.9)", "every pair"),
+    ],
+)
+def test_results_that_would_give_wrong_rates_are_refused(run, result, message):
+    distances = "d = np.random.default_rng(0).uniform(1, 2, (30, 30)) - _same(test) / 2"
+    with pytest.raises(InputError, match=message):
+        run(f"def m(train, test):\n    {distances}\n    return {result}")
+
+
 def test_a_missing_file_is_named(small):
     with pytest.raises(InputError, match=r"absent\.py: no such file"):
         own("absent.py", small.train, small.test)

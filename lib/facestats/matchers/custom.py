@@ -15,6 +15,7 @@ import numpy as np
 from facestats.errors import InputError
 from facestats.faces import Faces
 from facestats.matchers.leigh import PAPER2
+from facestats.scores.checks import Evidence, failure_codes
 from facestats.scores.scores import Scores
 
 MODULE = "facestats_own_matchers"
@@ -102,7 +103,7 @@ def _scores(result: Any, test: Faces) -> Scores:
             f"images, not {found}. For features, return Scores.from_embeddings(features, "
             "test.subjects)"
         )
-    if given and not (result.complete and np.array_equal(result.probes, test.subjects)):
+    if given and not _holds_every_pair(result, test):
         raise InputError("its Scores must hold every pair, labelled with test.subjects")
     matrix = result.values() if given else np.asarray(result)
     kind: Any = result.kind if given else "distance"
@@ -114,4 +115,14 @@ def _scores(result: Any, test: Faces) -> Scores:
             "mates clearly score higher than others, so these are not distances; return "
             "Scores(matrix, test.subjects, kind='similarity')"
         )
-    return scores
+    try:  # a `Scores` that was given has had this check
+        return scores if given else scores.with_findings(*failure_codes(Evidence(scores)))
+    except InputError as error:
+        raise InputError(
+            f"{error}. Here, return Scores(matrix, test.subjects, failure=...)"
+        ) from None
+
+
+def _holds_every_pair(scores: Scores, test: Faces) -> bool:
+    labelled = all(np.array_equal(side, test.subjects) for side in (scores.probes, scores.gallery))
+    return labelled and scores.complete and scores.ignore is None and not scores.camera_ids
