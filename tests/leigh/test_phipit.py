@@ -96,3 +96,13 @@ def test_bad_input_is_refused():
             fs.match_scores(algorithms, subjects=subjects)
     with pytest.raises(fs.InputError, match="real numbers"):
         fs.phi_pit(["a", "b"])
+
+
+def test_the_two_zeros_of_float32_tie():
+    assert fs.pit(np.array([0.0, -0.0, -1, 1], np.float32)).tolist() == [0.5, 0.5, 0.125, 0.875]
+
+
+@pytest.mark.parametrize("subjects", [7, 7.0, "7", [7.0], np.array([7]), {7}])
+def test_subjects_are_labels_as_the_scores_take_them(subjects):
+    scores = fs.Scores([[0.1, 0.9], [0.8, 0.2]], probes=[7.0, 8.0], gallery=[7.0, 8.0])
+    assert fs.match_scores({"a": scores}, subjects=subjects)["subject"].tolist() == ["7"]

@@ -11,6 +11,7 @@ from facestats.arguments import check_scores
 from facestats.errors import InputError, Unsupported
 from facestats.leigh.pit import uniform
 from facestats.measures.pool import Pool, Pooled
+from facestats.scores.labels import as_text
 from facestats.scores.scores import Scores
 from facestats.scores.sweep import remembered, swept
 
@@ -123,8 +124,8 @@ def wanted_people(subjects: Iterable[object] | None) -> np.ndarray | None:
     """One label or several, as text. None stands for everyone."""
     if subjects is None:
         return None
-    labels = [subjects] if isinstance(subjects, str) else subjects
-    return np.array([str(label) for label in labels], dtype=str)
+    labels = [subjects] if np.isscalar(subjects) else list(subjects)
+    return as_text(np.array(labels, dtype=object), "subjects")
 
 
 def _select_people(scores: Scores, wanted: np.ndarray) -> np.ndarray:

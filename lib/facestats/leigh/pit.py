@@ -53,32 +53,30 @@ def phi_pit(values: ArrayLike) -> np.ndarray:
 
 def _transform(values: ArrayLike, quantile: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
     array = real_array(values)
-    flat = array.ravel()
-    order = _ascending(flat)
-    ordered = flat.take(order)
+    order, ordered = _ascending(array.ravel())
     first = np.ones(len(order), dtype=bool)
     first[1:] = ordered[1:] != ordered[:-1]
     below = np.flatnonzero(first)
     equal = np.diff(below, append=len(order))
-    result = np.full(flat.size, np.nan)
+    result = np.full(array.size, np.nan)
     result[order] = quantile(uniform(below, equal, len(order))).repeat(equal)
     return result.reshape(array.shape)
 
 
-def _ascending(flat: np.ndarray) -> np.ndarray:
-    """Positions of the values that are not NaN, from the smallest value to the largest."""
+def _ascending(flat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Positions of the values that are not NaN, smallest first; and numbers that tie as they do."""
     known = np.flatnonzero(~np.isnan(flat))
     values = flat if len(known) == len(flat) else flat[known]
     if flat.dtype != np.float32 or len(flat) > 2**32:
-        return known[np.argsort(values)]
+        order = known[np.argsort(values)]
+        return order, flat.take(order)
     # Sorting is several times faster than argsort, and 64 bits hold a value above its position.
     # A float's bits order like an integer's once those of negative values are flipped.
-    bits = values.view(np.int32)
+    bits = (values + 0).view(np.int32)  # adding zero turns -0.0 into 0.0
     keys = np.left_shift(bits ^ (bits >> 31 & 0x7FFFFFFF), 32, dtype=np.int64)
     keys |= known
     keys.sort()
-    keys &= 0xFFFFFFFF
-    return keys
+    return keys & 0xFFFFFFFF, keys >> 32
 
 
 def uniform(below: np.ndarray, equal: np.ndarray, pooled: int) -> np.ndarray:
