@@ -2,6 +2,7 @@ import pickle
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 
@@ -115,3 +116,13 @@ def test_a_reordered_memory_map_stays_on_disk_even_when_sent_to_a_worker(tmp_pat
 def test_different_images_or_pairs_are_refused_with_what_differs(a, b, message):
     with pytest.raises(fs.InputError, match=message):
         align({"a": a, "b": b})
+
+
+def test_cameras_for_one_matcher_alone_are_refused():
+    """No mate shares its probe's camera, but one matcher's ranks would count images."""
+    sides = [pd.DataFrame({"subject": PEOPLE, "camera": camera}) for camera in "12"]
+    plain = fs.Scores(MATRIX, kind="distance", probes=PEOPLE, gallery=PEOPLE)
+    filmed = fs.Scores(MATRIX, kind="distance", probes=sides[0], gallery=sides[1])
+    assert not fs.ranks(plain).equals(fs.ranks(filmed))
+    with pytest.raises(fs.InputError, match="only filmed names cameras"):
+        align({"plain": plain, "filmed": filmed})

@@ -63,6 +63,18 @@ def test_self_comparisons_in_a_list_that_names_no_one():
     assert fs.roc(scores).eer == pytest.approx(fs.roc(CLEAN).eer)
 
 
+@pytest.mark.parametrize("mate", [[1, 0, np.nan], ["yes", "no", "no"], [True, False, None]])
+def test_a_pair_is_never_taken_for_a_mate_for_want_of_a_number(mate):
+    with pytest.raises(fs.InputError, match="mate must be 1 or 0"):
+        fs.Scores.from_pairs(pd.DataFrame({"mate": mate, "score": [0.1, 0.8, 0.9]}))
+
+
+def test_a_pair_without_a_row():
+    pairs = pd.DataFrame({"row": pd.array([0, None]), "column": [1, 2], "score": [0.1, 0.8]})
+    with pytest.raises(fs.InputError, match="row must be a position"):
+        fs.Scores.from_pairs(pairs, subjects=list("aab"))
+
+
 def test_a_sparse_matrix_that_repeats_a_pair():
     twice = sparse.coo_array(([0.1, 0.2, 0.9], ([0, 0, 0], [0, 0, 1])))
     with pytest.raises(fs.InputError, match="twice"):

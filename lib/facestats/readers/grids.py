@@ -13,9 +13,9 @@ from facestats.readers.formats import Arrays
 from facestats.readers.people import Axes
 from facestats.readers.roles import KINDS, SCORES, SIDES, are_paths, flags, plain
 from facestats.scores.checks import TINY, mates_higher
-from facestats.scores.copies import is_symmetric, sampled_block
 from facestats.scores.findings import question
 from facestats.scores.scores import Scores
+from facestats.scores.self_comparisons import is_symmetric, sampled_block
 from facestats.scores.stores import spaced
 
 

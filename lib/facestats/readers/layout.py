@@ -11,10 +11,10 @@ from facestats.readers.assembly import own_rows
 from facestats.readers.contents import Contents, Reading
 from facestats.scores.alignment import match_positions
 from facestats.scores.checks import FINE, TINY
-from facestats.scores.copies import SAMPLE, is_symmetric, rounding, sampled_block
 from facestats.scores.findings import question
 from facestats.scores.labels import SAME_IMAGE
 from facestats.scores.scores import Scores
+from facestats.scores.self_comparisons import SAMPLE, is_symmetric, rounding, sampled_block
 from facestats.scores.stores import spaced
 
 READINGS = {

@@ -39,8 +39,8 @@ def align(scores: Mapping[str, Scores]) -> dict[str, Scores]:
     # What one matcher's scores show to be a copy is a copy for all of them.
     noted = {name: each.with_findings(*scores[name].findings) for name, each in whole.items()}
     aligned = _in_one_order(noted)
-    first, second = np.concatenate([twins_of(each) for each in aligned.values()], axis=1)
-    aligned = {name: merged(each, (first, second)) for name, each in aligned.items()}
+    twins = np.hstack([twins_of(each) for each in aligned.values()])
+    aligned = {name: merged(each, twins) for name, each in aligned.items()}
     for each in aligned.values():
         each.with_copies = None
     return aligned
@@ -118,13 +118,18 @@ def _follow(leader: Scores, scores: Scores, names: tuple[str, str]) -> Scores:
 def _check_pairs(leader: Scores, scores: Scores, names: tuple[str, str]) -> None:
     """Rates from different protocols on the same images are not comparable either."""
     ours, theirs = _protocol(leader), _protocol(scores)
-    if np.array_equal(ours, theirs) or np.array_equal(np.sort(ours), np.sort(theirs)):
-        return
-    differing = max(len(np.setxor1d(ours, theirs)), abs(len(ours) - len(theirs)), 1)
-    raise InputError(
-        f"{names[0]} and {names[1]} differ in which pairs are scored or left out "
-        f"({differing:,} pairs). Run both on the same pairs, with the same cameras if any"
-    )
+    if not (np.array_equal(ours, theirs) or np.array_equal(np.sort(ours), np.sort(theirs))):
+        differing = max(len(np.setxor1d(ours, theirs)), abs(len(ours) - len(theirs)), 1)
+        raise InputError(
+            f"{names[0]} and {names[1]} differ in which pairs are scored or left out "
+            f"({differing:,} pairs). Run both on the same pairs, with the same cameras if any"
+        )
+    several = scores.complete and scores.gallery_counts.max() > 1
+    if several and bool(leader.camera_ids) != bool(scores.camera_ids):
+        raise InputError(
+            f"only {names[bool(scores.camera_ids)]} names cameras, so its ranks would count images "
+            "and the other's people. Give the cameras for both, or for neither"
+        )
 
 
 def _protocol(scores: Scores) -> np.ndarray:

@@ -126,8 +126,8 @@ def _squares(vectors: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->i", vectors, vectors)
 
 
-def duplicates(*sets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Positions of the vectors that repeat an earlier one, and of the ones they repeat.
+def duplicates(*sets: np.ndarray) -> np.ndarray:
+    """2 x copies: the position of each vector that repeats an earlier one, and of that one.
 
     The positions run on from one of the `sets` to the next.
     """
@@ -135,14 +135,14 @@ def duplicates(*sets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     sums = [np.einsum("ij,j->i", each.view(np.uint32), weights) for each in sets]
     ordered = np.sort(np.concatenate(sums))
     if not len(repeated := ordered[1:][ordered[1:] == ordered[:-1]]):
-        return np.empty(0, np.intp), np.empty(0, np.intp)
+        return np.empty((2, 0), np.intp)
     masks = [np.isin(each, repeated) for each in sums]
     suspects = np.flatnonzero(np.concatenate(masks))
     rows = np.concatenate([each[mask] for each, mask in zip(sets, masks, strict=True)])
     whole_rows = rows.view(f"V{rows[0].nbytes}").ravel()
     _, first, group = np.unique(whole_rows, return_index=True, return_inverse=True)
     originals = suspects[first[group]]
-    return suspects[suspects != originals], originals[suspects != originals]
+    return np.stack([suspects, originals])[:, suspects != originals]
 
 
 def as_vectors(values: ArrayLike) -> np.ndarray:

@@ -17,6 +17,7 @@ from facestats.scores.blocks import EVERY, Pairs
 from facestats.scores.embeddings import Embeddings, Metric, as_vectors
 from facestats.scores.findings import Finding
 from facestats.scores.labels import axis_columns, near_duplicates
+from facestats.scores.self_comparisons import self_comparisons
 from facestats.scores.stores import PairList, decoded, store_for
 from facestats.scores.templates import pooled
 
@@ -194,6 +195,8 @@ class Scores(Axes):
         """
         anonymous = "mate" in pairs and not options.keys() & {"subjects", "probes", "gallery"}
         if anonymous:  # one nameless probe stands for all, with a mate and a rival in the gallery
+            if pairs["mate"].dtype.kind not in "biuf" or pairs["mate"].hasnans:
+                raise InputError("each pair's mate must be 1 or 0, or True or False")
             rival = (pairs["mate"] <= 0).to_numpy(np.int8)
             pairs = pairs.assign(row=np.int8(0), column=rival)
             options |= {"probes": ["unknown"], "gallery": ["unknown", "unknown rival"]}
@@ -202,7 +205,8 @@ class Scores(Axes):
             raise InputError("pairs need a score, and either mate, or row, column and their labels")
         shape = len(sides[0]), len(sides[1])  # type: ignore[arg-type]
         for name, count in zip(("row", "column"), shape, strict=True):
-            if pairs[name].dtype.kind not in "iu" or not pairs[name].between(0, count - 1).all():
+            place = pairs[name].to_numpy()
+            if place.dtype.kind not in "iu" or ((place < 0) | (place >= count)).any():
                 raise InputError(f"each pair's {name} must be a position from 0 to {count - 1}")
         if pairs["score"].dtype.kind not in "biuf" or pairs.empty:
             raise InputError("each pair's score must be a real number, and there must be a pair")
@@ -211,15 +215,15 @@ class Scores(Axes):
         return cls(store, failure=failure, **options)
 
     def checked(self, layout: str | None = None, *, wary: bool = False) -> "Scores":
-        """These scores less any copies, unless they fail a check. See `copies.self_comparisons`."""
+        """These scores less any copies, unless they fail a check. See `self_comparisons`."""
         if isinstance(self.store, Embeddings):
-            return copies.without_copies(self, None, layout)
+            return copies.by_vectors(self, self.store, layout)
         evidence = checks.Evidence(self)
         findings = checks.failure_codes(evidence)
-        scores = copies.without_copies(self, evidence, layout)
+        scores = copies.by_scores(evidence, layout)
         if layout is None:
             evidence = evidence if scores.store is self.store else checks.Evidence(scores)
-            findings += copies.self_comparisons(evidence, wary)
+            findings += self_comparisons(evidence, wary)
         return scores.with_findings(*findings)
 
     def _leave_out(self, ignore: Any) -> None:
