@@ -76,6 +76,9 @@ def real_settings(data):
     equal = partial(sampled, studies={25: 500}, equal=True)
     cases = ["twin 0", "twin 1", TWINS[0]]
     yield from equal("FaceNet, training runs", facenet.runs, measures=EVERY, cases=cases)
+    yield from equal(
+        "FaceNet, four methods", facenet.four_methods, measures=["rank-1", "eer"], cases=TWINS[1:]
+    )
     yield from equal("FaceNet, 16 equal", facenet.twins, measures=EVERY, cases=TWINS)
     yield from equal(
         "FaceNet, 16 equal lists", facenet.twin_pairs, measures=["accuracy"], cases=TWINS

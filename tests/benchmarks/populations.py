@@ -94,6 +94,13 @@ class Embedded:
         runs = list(runs.values())
         return {"twin 0": runs[:2], "twin 1": runs[2:]}
 
+    def four_methods(self, people, rng):
+        """Four equal methods, with two, two, three and five such runs."""
+        vectors, who = self._sample(people)
+        runs = self._scored({k: vectors[:, rng.permutation(128)[:12]] for k in range(12)}, who)
+        parts = np.split(np.arange(12), [2, 4, 7])
+        return {f"twin {k}": [runs[run] for run in part] for k, part in enumerate(parts)}
+
     def weak_and_strong(self, people, rng):
         vectors, who = self._sample(people)
         return self._scored(_columns(vectors, (16, 128)), who)

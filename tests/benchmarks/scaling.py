@@ -34,6 +34,13 @@ def cmc_from_embeddings(given):
     return fs.cmc(fs.Scores.from_embeddings(*given))
 
 
+def folded_pairs(scale):
+    place = np.arange(6000 * scale)
+    score = np.random.default_rng(0).normal(3 * (place % 2))
+    table = pd.DataFrame({"fold": place // (600 * scale), "mate": place % 2, "score": score})
+    return fs.Scores.from_pairs(table, kind="similarity")
+
+
 def more_trials(trials):
     return fs.permute(scores(1), trials=trials)
 
@@ -58,12 +65,14 @@ def on_scores():
         "compare: map": lambda each: fs.compare({"a": each, "b": each}, "map").rates,
         "compare: fnir": lambda each: fs.compare({"a": each, "b": each}, "fnir@0.1").rates,
         "by_group": lambda each: fs.by_group({"a": each}, {p: int(p) % 2 for p in each.people}),
+        "sweep": lambda each: fs.sweep({"a": each}, "rank-1", "eer", "phi-pit"),
         "verify": lambda each: fs.verify({"a": each, "b": each}),
         "rank_phi_pit": lambda each: fs.rank_phi_pit({"a": each, "b": each}),
     }
     for name, call in calls.items():
         yield name, "256 people x 4", 100, call, scores
     yield "cmc: embeddings", "256 people x 4", 100, cmc_from_embeddings, embedded
+    yield "fold_accuracy", "6,000 pairs", 10, fs.fold_accuracy, folded_pairs
     yield "permute: more trials", "10,000 trials", 10, more_trials, times(10_000)
 
 

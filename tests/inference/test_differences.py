@@ -75,7 +75,9 @@ def test_heavy_people_raise_no_false_alarms():
     assert share_of_studies(lambda rng: differ(rng.random((4, 25)), tries=tries)) < 0.07
 
 
-@pytest.mark.parametrize("runs", [(2, 1), (2, 2), (3, 3), (5, 5, 5, 5)], ids=str)
+@pytest.mark.parametrize(
+    "runs", [(2, 1), (2, 2), (3, 3), (5, 5, 5, 5), (2, 1, 1, 1), (2, 2, 3, 1)], ids=str
+)
 def test_lucky_runs_raise_no_false_alarms(runs):
     def alarm(rng):
         luck = [rng.normal(0, 0.05 * (count > 1), (count, 1)) for count in runs]
@@ -149,3 +151,15 @@ def test_a_gap_of_less_than_one_probe_is_no_difference():
     pair = standings(named(hits)).pairs.iloc[0]
     assert pair["p"] > 0.05
     assert pair["low"] < 0
+
+
+def test_one_method_with_two_runs_does_not_blind_the_other_pairs():
+    rng = np.random.default_rng(0)
+    rates = {"A": rng.normal(0.6, 0.05, 50), "B": rng.normal(0.55, 0.05, 50)}
+    alone = standings(rates, tries=50).pairs.iloc[0]
+    for count in (1, 5):
+        lucky = {f"runs {k}": rng.normal([[0.4], [0.5]], 0.05, (2, 50)) for k in range(count)}
+        pairs = standings(rates | lucky, tries=50).pairs
+        assert pairs["high"][0] - pairs["low"][0] < 1.7 * (alone["high"] - alone["low"])
+        assert pairs["p"][0] < 0.05
+        assert ((pairs["low"] > 0) | (pairs["high"] < 0)).equals(pairs["p"] < 0.05)

@@ -78,3 +78,15 @@ def test_an_interval_holds_both_people_and_runs(runs):
     people = rng.uniform(0.4, 0.6, (200, 2000))
     method = mean_of_runs([pooled(people + rng.normal(0, 0.04, 2000)) for _ in range(runs)])
     assert 0.94 < coverage(method, 0.5) < 0.99
+
+
+def test_the_narrower_interval_of_welch_would_not_cover_with_two_runs():
+    """Two runs that happen to agree would earn it the degrees of freedom of the people."""
+    rng = np.random.default_rng(0)
+    people = rng.normal(0.5, 0.05, (25, 20_000))
+    method = mean_of_runs([pooled(people + rng.normal(0, 0.05, 20_000), 100) for _ in range(2)])
+    parts = method.variance, method.run_error**2
+    freedom = sum(parts) ** 2 / (parts[0] ** 2 / 24 + parts[1] ** 2)
+    margin = stats.t.ppf(0.975, freedom) * np.sqrt(sum(parts))
+    assert np.mean(np.abs(method.value - 0.5) < margin) == pytest.approx(0.88, abs=0.01)
+    assert coverage(method, 0.5) > 0.95

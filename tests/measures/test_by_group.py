@@ -74,8 +74,8 @@ def test_a_real_gap_is_found_and_put_in_words():
     rates = result.rates.set_index(["algorithm", "measure", "group"])["estimate"].sort_index()
     ratio = rates["A", "fmr", "x"] / rates["A", "fmr", "y"]
     assert result.ratios.iloc[0].tolist() == ["A", "fmr", "x", "y", ratio]
-    assert f"a ratio of {ratio:.1f}; it is higher for x than for y." in result.verdict
-    assert "does not make the groups equal" in result.verdict
+    assert f"a ratio of {ratio:.1f}, and is higher for x than for y" in result.verdict
+    assert "does not make groups equal" in result.verdict
     for table in (result.gaps, result.pairs):
         assert table.eval("(p < 0.05) == (low > 0 or high < 0)").all()
     assert result.pairs.query("measure == 'fnmr'").eval("a == 'A' and high < 0").tolist() == [1, 1]

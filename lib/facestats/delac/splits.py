@@ -30,7 +30,13 @@ class Splits:
 
 
 def random_splits(scores: Mapping[str, Scores], count: int, rng: int = 0) -> Splits:
-    """Draw both sides anew `count` times, and score every algorithm on the same draws."""
+    """Draw both sides anew `count` times, and score every algorithm on the same draws.
+
+    Examples
+    --------
+    >>> fs.random_splits(fs.simulate(25, noise={"A": 0.8, "B": 1.0}), count=10).rates.shape
+    (10, 2)
+    """
     first, generator = next(iter(scores.values())), np.random.default_rng(rng)
     draws = []
     for _ in range(count):

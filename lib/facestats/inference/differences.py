@@ -15,6 +15,7 @@ from facestats.inference.estimate import Estimate
 from facestats.inference.intervals import MIN_PEOPLE, student, with_unseen
 
 FLIPS = 1999
+BALANCED_AT = 0.05  # the usual level; p-values hold at any other too
 AT_ONCE = 64  # people or pairs, so that their flips fit the processor's cache
 
 
@@ -52,27 +53,37 @@ class Differences:
         roughness = max(each.roughness for each in estimates) * (len(self.tested) > 1)
         self.error = np.hypot(self._alone, roughness)
 
+        # Few runs give a pair's t heavy tails, which would set the bar for all the other pairs too.
+        # So each t is divided by how far its own tails are stretched (Beran's balance).
+        level = BALANCED_AT / max(sum(each.runs > 1 for each in estimates), 1)
+        sample = np.array([each.runs if each.runs > 1 else self.people for each in estimates])
+        self._sample = np.minimum(np.minimum(sample[a], sample[b]), estimates[0].effective_size)
+        tails = student(level, sample) / student(level, self.people)
+        excess = self.run_errors**2 * (tails**2 - 1)
+        self.stretch = np.sqrt(1 + (excess[a] + excess[b]) / self.error**2)
+
         t, t_alone = np.abs(self.value) / self.error, np.abs(self.value) / self._alone
         greatest, reached = np.zeros(FLIPS), np.zeros(len(t))
         for pairs, flipped in self._flipped(np.random.default_rng(seed)):
-            greatest = np.maximum(greatest, flipped.max(axis=0))
+            greatest = np.maximum(greatest, (flipped / self.stretch[pairs, None]).max(axis=0))
             reached[pairs] = np.count_nonzero(flipped >= t_alone[pairs, None], axis=1)
         self.greatest = np.sort(greatest)
-        self.p = self._p(t, FLIPS - self.greatest.searchsorted(t), len(self.tested))
+        self.p = self._p(t, FLIPS - self.greatest.searchsorted(t / self.stretch), len(self.tested))
         self.unadjusted_p = self._p(t_alone, reached, 1)
 
     def intervals(self, alpha: float) -> tuple[np.ndarray, np.ndarray]:
         """Ends that hold together, and that leave out zero exactly where `p` is below `alpha`."""
         allowed = int(np.sum(np.arange(1, FLIPS + 1) / (FLIPS + 1) < alpha))
-        critical = np.maximum(self.greatest[-max(allowed, 1)], student(alpha, self.people))
+        critical = self.greatest[-max(allowed, 1)] * self.stretch
+        critical = np.maximum(critical, student(alpha, self.people))
         if not allowed:
-            bonferroni = student(alpha / max(len(self.tested), 1), self._smallest_sample)
+            bonferroni = student(alpha / max(len(self.tested), 1), self._sample)
             critical = np.maximum(critical, bonferroni)
         # A gap often comes from a few hard people, and a sample without them understates both the
         # gap and its error. So each end allows for one more person, who at most doubles the gap
         # and adds a probe. Where no probe differs, that is about the rule of three.
         span = max(float(each.highest - each.lowest) for each in self.estimates)
-        probe = self.one_probe * min(critical, 1)  # or a loose level would move a test's end
+        probe = self.one_probe * np.minimum(critical, 1)  # or a loose level would move an end
         shifts = np.clip(probe + np.outer([-1, 1], self.value), 0, span / self.people)
         below, above = with_unseen(self.error, critical, shifts)
         return self.value - below, self.value + above
@@ -90,14 +101,9 @@ class Differences:
 
         It is never below Student's p, since flips say little where few people differ.
         """
-        bonferroni = tests * 2 * stdtr(self._smallest_sample - 1, -t)
+        bonferroni = tests * 2 * stdtr(self._sample - 1, -t)
         p = np.minimum((reached + 1) / (FLIPS + 1), np.where(reached, 1, bonferroni))
         return np.maximum(p, 2 * stdtr(self.people - 1, -t))
-
-    @property
-    def _smallest_sample(self) -> float:
-        runs = [each.runs for each in self.estimates if each.runs > 1]
-        return min([self.estimates[0].effective_size, *runs])
 
     def _flipped(self, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yield some of the tested pairs, and their pairs x flips absolute t statistics."""

@@ -125,11 +125,16 @@ class GroupComparison:
             f"The groups share one threshold, set for a false match rate of "
             f"{100 * self.false_accept:g}% over all pairs."
         ]
-        sentences += [f"With {row[0]}, {self._standing(*row)}." for row in self.ratios.to_numpy()]
+        for algorithm, rows in self.ratios.groupby("algorithm", sort=False):
+            standings = "; ".join(self._standing(*row) for row in rows.to_numpy())
+            sentences.append(f"With {algorithm}, {standings}.")
         if self.people.isna().all():
             return " ".join([*sentences, NO_PEOPLE])
         first = {algorithm: each for (algorithm, _, _), each in self.estimates.items()}
         sentences += write_findings(first)
+        if (self.gaps["p"] >= self.alpha).any():
+            other = "other " * bool((self.gaps["p"] < self.alpha).any())
+            sentences.append(f"No {other}gap is beyond chance, which does not make groups equal.")
         if self.gaps["p"].notna().any():
             sentences += [write_training(first), *self._dominance()]
         if self.too_small:
@@ -182,11 +187,9 @@ class GroupComparison:
             f"for {a} than for {b}" if gap > 0 else f"for {b} than for {a}"
             for a, b, gap in found[["a", "b", "difference"]].to_numpy()
         ]
-        judgement = "; no gap is beyond chance, which does not make the groups equal"
         if higher:
-            judgement = f"; it is higher {listing(higher, 3, 'more such gaps')}"
-        tested = gaps["p"].notna().any()
-        return f"the {RATES[measure]} {figures}{judgement * bool(tested)}"
+            figures += f", and is higher {listing(higher, 3, 'more such gaps')}"
+        return f"the {RATES[measure]} {figures}"
 
 
 def by_group(

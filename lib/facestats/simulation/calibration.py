@@ -12,7 +12,7 @@ from facestats.errors import InputError
 from facestats.inference.intervals import MIN_PEOPLE
 from facestats.measures.roc import roc
 from facestats.simulation.population import Seed, noise_for, simulate
-from facestats.simulation.procedures import PROCEDURES, Study
+from facestats.simulation.procedures import PROCEDURES, Sample
 
 IDENTIFICATION = ("trial interval", "trial t-test", "McNemar", "compare")
 VERIFICATION = ("verify, EER", "verify, accept rate")
@@ -58,6 +58,13 @@ def error_rates(
         ``coverage``, ``width`` (against what the true spread calls for), ``false alarms``,
         ``power`` and the ``truth`` that the intervals should cover. Coverage and width are over
         the studies that gave an interval; ``withheld`` is the share that gave none, if any did.
+
+    Examples
+    --------
+    >>> table = fs.error_rates(25, rates={"A": 0.6, "B": 0.6}, repetitions=20)
+    >>> alarms = table[table["measure"] == "false alarms"].set_index("procedure")["value"]
+    >>> alarms.idxmax()
+    'trial t-test'
     """
     rates = {"A": 0.65, "B": 0.65, "C": 0.60} if rates is None else rates
     if not isinstance(rates, Mapping) or not rates:
@@ -78,7 +85,7 @@ def error_rates(
     found = np.empty((repetitions, len(procedures), len(cases), 4))
     for findings in found:
         scores = simulate(people, images, noise=noise, rng=rng, **population)
-        study = Study(scores, int(rng.integers(2**63)), alpha, trials, subjects)
+        study = Sample(scores, int(rng.integers(2**63)), alpha, trials, subjects)
         findings[:] = [[PROCEDURES[p](study, names) for names in cases] for p in procedures]
 
     verified = set(procedures) & set(VERIFICATION)

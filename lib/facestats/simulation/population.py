@@ -73,6 +73,11 @@ def simulate(
         Whether the number of images varies: geometric, from 2 up, with `images` as its mean.
     correlation
         The share of each random part's variance that the matchers have in common.
+
+    Examples
+    --------
+    >>> fs.simulate(20, images=3, noise={"A": 0.8})
+    {'A': Scores(60 x 60, 20 people, distance, all against all)}
     """
     if (noise is None) == (rates is None):
         raise InputError("give each matcher either its noise or its rate, as {'name': value}")
@@ -94,6 +99,11 @@ def noise_for(
     """The noise at which the expected rank-1 rate among `people` is about `rate`.
 
     It is fitted on some 1,500 people in all. `population` takes the options of `simulate`.
+
+    Examples
+    --------
+    >>> round(fs.noise_for(0.65, people=250, images=2), 1)
+    0.8
     """
     check_several("people", people)
     rng = generator(rng)
@@ -123,6 +133,11 @@ def variance_components(
     ``probes`` is the variance left once people and gallery are fixed, ``gallery`` that of choosing
     the gallery once the people are, and ``people`` that of the exact mean over all splits. They add
     up to the whole. Each of `studies` samples of people is tried with several `galleries`.
+
+    Examples
+    --------
+    >>> fs.variance_components(25, noise=1.0, studies=20).idxmax()
+    'probes'
     """
     check_several("studies", studies)
     check_count("galleries", galleries)

@@ -1,6 +1,6 @@
 """Ways to judge matchers from one study, put in one form so that `error_rates` can try them all.
 
-A procedure takes a `Study` and a list of names. One name gets an interval for its rate, two get a
+A procedure takes a `Sample` and a list of names. One name gets an interval for its rate, two get a
 test and an interval for their difference, and more get a test of whether any differ.
 """
 
@@ -34,7 +34,7 @@ class Reported(NamedTuple):
 
 
 @dataclass
-class Study:
+class Sample:
     """One sample of people. Each analysis runs when first needed, and procedures share it."""
 
     scores: dict[str, Scores]
@@ -94,7 +94,7 @@ class Study:
         return None if self.subjects is None else self._first.people[: self.subjects]
 
 
-def _trial_interval(study: Study, names: list[str]) -> Reported:
+def _trial_interval(study: Sample, names: list[str]) -> Reported:
     if len(names) != 1:
         return Reported()
     rates = study.permuted[names[0]]
@@ -102,7 +102,7 @@ def _trial_interval(study: Study, names: list[str]) -> Reported:
     return Reported(rates.mean(), rates.mean() - half, rates.mean() + half)
 
 
-def _trial_test(study: Study, names: list[str]) -> Reported:
+def _trial_test(study: Sample, names: list[str]) -> Reported:
     if len(names) != 2:
         return Reported()
     gaps = study.permuted[names[0]] - study.permuted[names[1]]
@@ -110,21 +110,21 @@ def _trial_test(study: Study, names: list[str]) -> Reported:
     return Reported(gaps.mean(), gaps.mean() - half, gaps.mean() + half, abs(gaps.mean()) > half)
 
 
-def _anova(study: Study, names: list[str]) -> Reported:
+def _anova(study: Sample, names: list[str]) -> Reported:
     if len(names) == 1:
         return Reported()
     table = study.matches[study.matches["algorithm"].isin(names)]
     return Reported(differ=anova(table).loc["algorithm", "p"] < study.alpha)
 
 
-def _snk(study: Study, names: list[str]) -> Reported:
+def _snk(study: Sample, names: list[str]) -> Reported:
     if len(names) == 1:
         return Reported()
     table = study.matches[study.matches["algorithm"].isin(names)]
     return Reported(differ=len(snk(table, study.alpha).clusters) > 1)
 
 
-def _mcnemar(study: Study, names: list[str]) -> Reported:
+def _mcnemar(study: Sample, names: list[str]) -> Reported:
     """The exact test: do the people whom just one matcher finds divide like tosses of a coin?"""
     if len(names) != 2:
         return Reported()
@@ -146,7 +146,7 @@ def _read(result: Standings, names: list[str]) -> Reported:
     return Reported(difference, low, high, differ)
 
 
-PROCEDURES: dict[str, Callable[[Study, list[str]], Reported]] = {
+PROCEDURES: dict[str, Callable[[Sample, list[str]], Reported]] = {
     "trial interval": _trial_interval,
     "trial t-test": _trial_test,
     "McNemar": _mcnemar,
