@@ -76,7 +76,9 @@ def _ascending(flat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     keys = np.left_shift(bits ^ (bits >> 31 & 0x7FFFFFFF), 32, dtype=np.int64)
     keys |= known
     keys.sort()
-    return keys & 0xFFFFFFFF, keys >> 32
+    np.right_shift(keys, 32, out=bits, casting="unsafe")  # in place, since new memory is slow
+    keys &= 0xFFFFFFFF
+    return keys, bits
 
 
 def uniform(below: np.ndarray, equal: np.ndarray, pooled: int) -> np.ndarray:

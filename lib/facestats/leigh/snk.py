@@ -63,10 +63,6 @@ def snk(table: pd.DataFrame, alpha: float = 0.05) -> Clustering:
     alpha
         The level of each test. It bounds the family-wise error only when all means are equal.
 
-    Returns
-    -------
-    Clustering
-
     Examples
     --------
     >>> table = fs.match_scores(fs.simulate(10, noise={"sharp": 0.6, "blurred": 1.2}))
@@ -95,10 +91,6 @@ def tukey(table: pd.DataFrame, alpha: float = 0.05) -> Tukey:
         A row a match score: ``algorithm``, ``subject`` and ``score``.
     alpha
         The family-wise error rate, whichever means are equal.
-
-    Returns
-    -------
-    Tukey
 
     Examples
     --------
