@@ -8,6 +8,7 @@ from scipy import sparse
 
 import facestats as fs
 from facestats.scores.alignment import align
+from facestats.scores.cluster import portable
 
 RNG = np.random.default_rng(0)
 PEOPLE = np.repeat(list("ABCD"), 3)
@@ -92,7 +93,7 @@ def test_a_reordered_memory_map_stays_on_disk_even_when_sent_to_a_worker(tmp_pat
     np.save(tmp_path / "a.npy", matrix[::-1, ::-1].copy(layout))
     mapped = fs.Scores(np.load(tmp_path / "a.npy", mmap_mode="r"), people[::-1], "distance")
     aligned = align({"a": fs.Scores(matrix, people, "distance"), "b": mapped})["b"]
-    sent = pickle.dumps(aligned.store.portable())
+    sent = pickle.dumps(portable(aligned.store))
     assert len(sent) < matrix.nbytes / 4
     np.testing.assert_array_equal(pickle.loads(sent).values(slice(None)), matrix)
 

@@ -6,6 +6,7 @@ import pytest
 from scipy import sparse
 
 import facestats as fs
+from facestats.scores.checks import closest_rivals
 from plain_statistics import LAYOUTS, awkward
 
 PEOPLE = np.arange(60) // 3
@@ -116,4 +117,4 @@ def test_the_checks_see_every_rival(layout, kind, order, failures):
         closeness = np.random.default_rng(0).normal(size=closeness.shape)
     scores.store.array = np.array(scores.turn(closeness), order=order)
     rivals = np.where(example.counted & ~example.same, closeness, np.nan)
-    np.testing.assert_array_equal(scores.store.closest_rivals(scores), np.fmax.reduce(rivals, 1))
+    np.testing.assert_array_equal(closest_rivals(scores), np.fmax.reduce(rivals, 1))

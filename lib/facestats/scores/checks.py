@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 TINY = 3  # in a matrix this small, any pattern can be chance
 FINE = 10  # with fewer distinct scores, none of them can be called odd
 MOST_CODES = 3
+PASS_CELLS = 2**22
 
 
 @dataclass(eq=False)
@@ -34,7 +35,7 @@ class Evidence:
 
     def __post_init__(self) -> None:
         self.mates = self.scores.mate_scores()
-        self.closest = self.scores.store.closest_rivals(self.scores)
+        self.closest = closest_rivals(self.scores)
 
     @cached_property
     def few(self) -> list[np.ndarray]:
@@ -58,6 +59,18 @@ class Evidence:
     def raw(self, closeness: Any) -> float:
         """A score as the matcher gave it."""
         return float(self.scores.turn(closeness)) + 0.0
+
+
+def closest_rivals(scores: "Scores") -> np.ndarray:
+    """Each probe's closest rival, from one pass. A list gives the closest thousand of all."""
+    store = scores.store
+    blocks: Any = (
+        b for task in store.tasks(PASS_CELLS) for b in store.blocks(scores, task, PASS_CELLS)
+    )
+    if scores.complete:
+        return np.concatenate([block.closest_rivals() for block in blocks])
+    rivals = scores.turn(np.concatenate([block.values[block.ahead(-np.inf)] for block in blocks]))
+    return np.partition(rivals, -1000)[-1000:] if len(rivals) > 1000 else rivals
 
 
 def frame_labels(frame: pd.DataFrame, store: Store) -> tuple[Any, Any, Any]:

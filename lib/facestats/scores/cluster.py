@@ -4,9 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from facestats.errors import InputError
+from facestats.scores.stores import Matrix, Store
 
 CLIENT: ContextVar[Any] = ContextVar("client", default=None)
 
@@ -92,3 +96,37 @@ def _run(job: Any, task: Any) -> Any:
         return job(task)
     # Given a cluster of one thread, joblib calls this in the client, where the job is a future.
     return job.client.submit(_run, job, task, pure=False).result()
+
+
+def portable(store: Store) -> Store:
+    """The store as it is sent to another machine: a memory map goes as its place on the disk."""
+    if not isinstance(store, Matrix):
+        return store
+    whole = view = store.array
+    while isinstance(whole.base, np.ndarray):
+        whole = whole.base
+    if not isinstance(whole, np.memmap) or whole.mode == "c" or not whole.filename:
+        return store
+    offset = whole.offset + view.ctypes.data - whole.ctypes.data
+    on_disk = _OnDisk(str(whole.filename), view.shape, view.dtype, offset, view.strides)
+    return replace(store, array=on_disk)
+
+
+@dataclass(frozen=True)
+class _OnDisk:
+    """The place of a memory map, which a worker opens for itself."""
+
+    path: str
+    shape: tuple[int, int]
+    dtype: np.dtype
+    offset: int
+    strides: tuple[int, int]
+
+    def __getitem__(self, index: Any) -> np.ndarray:
+        try:
+            file = np.memmap(self.path, mode="r")
+        except OSError as error:
+            raise InputError(
+                f"{self.path}: a Dask worker cannot read it; put it on a disk that they all share"
+            ) from error
+        return np.ndarray(self.shape, self.dtype, file, self.offset, self.strides)[index]

@@ -68,6 +68,7 @@ class Embeddings(Store):
 
     def _keep(self, probes: np.ndarray, gallery: np.ndarray) -> None:
         self.probes, self.gallery, self.shape = probes, gallery, (len(probes), len(gallery))
+        self.fewest_rows = max(1, min(PRODUCT_ROWS, PRODUCT_CELLS // len(gallery)))
         self._gallery_squares = _squares(gallery)
         self._copies, self._originals = duplicates(gallery)
 
@@ -95,9 +96,6 @@ class Embeddings(Store):
         moved = copy.copy(self)
         moved._keep(self.probes[rows], self.gallery[columns])
         return moved
-
-    def _fewest_rows(self) -> int:
-        return max(1, min(PRODUCT_ROWS, PRODUCT_CELLS // self.shape[1]))
 
     def _score(self, probes: np.ndarray, columns: slice | np.ndarray) -> np.ndarray:
         gallery = self.gallery[columns]

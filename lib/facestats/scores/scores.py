@@ -13,7 +13,7 @@ from scipy import sparse
 from facestats.errors import InputError
 from facestats.scores import checks, copies
 from facestats.scores.axes import Axes
-from facestats.scores.blocks import EVERY, Pairs
+from facestats.scores.blocks import EVERY, Pairs, Rows
 from facestats.scores.embeddings import Embeddings, Metric, as_vectors
 from facestats.scores.findings import Finding
 from facestats.scores.labels import axis_columns, near_duplicates
@@ -263,13 +263,12 @@ class Scores(Axes):
 
         Failures and pairs that are left out are NaN, so that no comparison puts them ahead.
         """
-        block, rows = np.array(self.turn(self.values(rows))), np.arange(self.shape[0])[rows]
-        row, column = self.same_person(rows)
-        out = ~self.counted(rows[row], column)
-        block[row[out], column[out]] = np.nan
-        if self.ignore is not None:
-            block[self.ignore[rows].nonzero()] = np.nan
-        return block
+        block = Rows(
+            self, self.values(rows), np.arange(self.shape[0])[rows], np.arange(self.shape[1])
+        )
+        closeness = block.of_rivals()
+        closeness[block.mates.row, block.mates.column] = block.mates.closeness
+        return closeness
 
     def turn(self, values: np.ndarray) -> np.ndarray:
         """Turn raw `values` into closeness, in which larger is closer, or turn them back."""

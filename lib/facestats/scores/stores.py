@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,7 @@ class Store(ABC):
 
     shape: tuple[int, int]
     complete = True
+    fewest_rows = 1  # that are worth reading at one time
 
     @abstractmethod
     def values(self, rows: slice | np.ndarray) -> np.ndarray:
@@ -44,7 +45,7 @@ class Store(ABC):
     def tasks(self, cells: int, rows: np.ndarray | None = None) -> list[Any]:
         """Cut the store, or some of its `rows`, into parts for `blocks` of about `cells` scores."""
         rows = np.arange(self.shape[0]) if rows is None else rows
-        step = max(self._fewest_rows(), cells // self.shape[1])
+        step = max(self.fewest_rows, cells // self.shape[1])
         return [rows[start : start + step] for start in range(0, len(rows), step)]
 
     def spaced(self, cells: int) -> Any:
@@ -63,18 +64,6 @@ class Store(ABC):
         """Every same-person comparison that counts."""
         row, column = scores.mates()
         return Pairs(row, column, scores.turn(self.at(row, column)))
-
-    def closest_rivals(self, scores: "Scores") -> np.ndarray:
-        """The closeness of each probe's closest rival, from one pass over all the scores."""
-        blocks = (each for task in self.tasks(2**22) for each in self.blocks(scores, task, 2**22))
-        return np.concatenate([cast(Rows, block).closest_rivals() for block in blocks])
-
-    def portable(self) -> Self:
-        """The store as it is sent to another machine."""
-        return self
-
-    def _fewest_rows(self) -> int:
-        return 1
 
 
 @dataclass(eq=False)
@@ -99,38 +88,8 @@ class Matrix(Store):
     def reordered(self, rows: np.ndarray, columns: np.ndarray) -> Self:
         return replace(self, order=self._in_array(rows, columns))
 
-    def portable(self) -> Self:
-        whole = view = self.array
-        while isinstance(whole.base, np.ndarray):
-            whole = whole.base
-        if not isinstance(whole, np.memmap) or whole.mode == "c" or not whole.filename:
-            return self
-        offset = whole.offset + view.ctypes.data - whole.ctypes.data
-        on_disk = _OnDisk(str(whole.filename), view.shape, view.dtype, offset, view.strides)
-        return replace(self, array=on_disk)
-
     def _in_array(self, row: np.ndarray, column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return (self.order[0][row], self.order[1][column]) if self.order else (row, column)
-
-
-@dataclass(frozen=True)
-class _OnDisk:
-    """The place of a memory map, which a worker opens for itself."""
-
-    path: str
-    shape: tuple[int, int]
-    dtype: np.dtype
-    offset: int
-    strides: tuple[int, int]
-
-    def __getitem__(self, index: Any) -> np.ndarray:
-        try:
-            file = np.memmap(self.path, mode="r")
-        except OSError as error:
-            raise InputError(
-                f"{self.path}: a Dask worker cannot read it; put it on a disk that they all share"
-            ) from error
-        return np.ndarray(self.shape, self.dtype, file, self.offset, self.strides)[index]
 
 
 @dataclass(eq=False)
@@ -186,12 +145,6 @@ class PairList(Store):
         same = same[scores.counted(self.row[same], self.column[same])]
         row, column = (axis[same].astype(np.intp) for axis in (self.row, self.column))
         return Pairs(row, column, scores.turn(self.score[same]))
-
-    def closest_rivals(self, scores: "Scores") -> np.ndarray:
-        """The closeness of the closest rivals in the whole list, which has no rows to speak of."""
-        blocks = (next(self.blocks(scores, task, 0)) for task in self.tasks(2**20))
-        rivals = scores.turn(np.concatenate([b.values[b.ahead(-np.inf)] for b in blocks]))
-        return np.partition(rivals, -1000)[-1000:] if len(rivals) > 1000 else rivals
 
 
 def store_for(matrix: Any, failure: tuple[float, ...]) -> Store:

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from facestats import progress
-from facestats.scores.cluster import CLIENT, on_cluster
+from facestats.scores.cluster import CLIENT, on_cluster, portable
 from facestats.scores.scores import MATES, Scores
 
 Result = TypeVar("Result")
@@ -106,7 +106,7 @@ def run(work: Callable[[Scores, Any], Any], scores: Scores, tasks: Sequence[Any]
         return results
     if CLIENT.get() is not None:
         sent = copy.copy(scores)
-        sent.store, sent.collected = scores.store.portable(), {}
+        sent.store, sent.collected = portable(scores.store), {}
         results = on_cluster(partial(work, sent), tasks)
     elif scores.store.size >= PARALLEL_CELLS:
         most = CELLS_AT_ONCE * len(tasks) // scores.store.size
