@@ -161,5 +161,5 @@ def test_one_method_with_two_runs_does_not_blind_the_other_pairs():
         lucky = {f"runs {k}": rng.normal([[0.4], [0.5]], 0.05, (2, 50)) for k in range(count)}
         pairs = standings(rates | lucky, tries=50).pairs
         assert pairs["high"][0] - pairs["low"][0] < 1.7 * (alone["high"] - alone["low"])
-        assert pairs["p"][0] < 0.05
+        assert pairs["p"][0] < 0.005
         assert ((pairs["low"] > 0) | (pairs["high"] < 0)).equals(pairs["p"] < 0.05)

@@ -15,7 +15,7 @@ from facestats.inference.estimate import Estimate
 from facestats.inference.intervals import MIN_PEOPLE, student, with_unseen
 
 FLIPS = 1999
-BALANCED_AT = 0.05  # the usual level; p-values hold at any other too
+LEVELS = np.geomspace(1, 1e-12, 100)  # where the scales of t are lined up
 AT_ONCE = 64  # people or pairs, so that their flips fit the processor's cache
 
 
@@ -53,28 +53,24 @@ class Differences:
         roughness = max(each.roughness for each in estimates) * (len(self.tested) > 1)
         self.error = np.hypot(self._alone, roughness)
 
-        # Few runs give a pair's t heavy tails, which would set the bar for all the other pairs too.
-        # So each t is divided by how far its own tails are stretched (Beran's balance).
-        level = BALANCED_AT / max(sum(each.runs > 1 for each in estimates), 1)
-        sample = np.array([each.runs if each.runs > 1 else self.people for each in estimates])
-        self._sample = np.minimum(np.minimum(sample[a], sample[b]), estimates[0].effective_size)
-        tails = student(level, sample) / student(level, self.people)
-        excess = self.run_errors**2 * (tails**2 - 1)
-        self.stretch = np.sqrt(1 + (excess[a] + excess[b]) / self.error**2)
+        self.sizes = np.array([each.runs if each.runs > 1 else self.people for each in estimates])
+        self._sample = np.minimum(self.sizes[[a, b]].min(axis=0), estimates[0].effective_size)
 
         t, t_alone = np.abs(self.value) / self.error, np.abs(self.value) / self._alone
         greatest, reached = np.zeros(FLIPS), np.zeros(len(t))
         for pairs, flipped in self._flipped(np.random.default_rng(seed)):
-            greatest = np.maximum(greatest, (flipped / self.stretch[pairs, None]).max(axis=0))
+            greatest = np.maximum(greatest, self._balanced(flipped, pairs).max(axis=0))
             reached[pairs] = np.count_nonzero(flipped >= t_alone[pairs, None], axis=1)
         self.greatest = np.sort(greatest)
-        self.p = self._p(t, FLIPS - self.greatest.searchsorted(t / self.stretch), len(self.tested))
+        balanced = self._balanced(t, np.arange(len(t)))
+        self.p = self._p(t, FLIPS - self.greatest.searchsorted(balanced), len(self.tested))
         self.unadjusted_p = self._p(t_alone, reached, 1)
 
     def intervals(self, alpha: float) -> tuple[np.ndarray, np.ndarray]:
         """Ends that hold together, and that leave out zero exactly where `p` is below `alpha`."""
         allowed = int(np.sum(np.arange(1, FLIPS + 1) / (FLIPS + 1) < alpha))
-        critical = self.greatest[-max(allowed, 1)] * self.stretch
+        critical = np.full(len(self.value), self.greatest[-max(allowed, 1)])
+        critical = self._balanced(critical, np.arange(len(critical)), back=True)
         critical = np.maximum(critical, student(alpha, self.people))
         if not allowed:
             bonferroni = student(alpha / max(len(self.tested), 1), self._sample)
@@ -104,6 +100,22 @@ class Differences:
         bonferroni = tests * 2 * stdtr(self._sample - 1, -t)
         p = np.minimum((reached + 1) / (FLIPS + 1), np.where(reached, 1, bonferroni))
         return np.maximum(p, 2 * stdtr(self.people - 1, -t))
+
+    def _balanced(self, t: np.ndarray, pairs: np.ndarray, back: bool = False) -> np.ndarray:
+        """Each pair's row of `t`, as the equally unlikely t of a pair without runs; or the reverse.
+
+        Few runs give a pair heavy tails, which would otherwise set the bar for all the others too
+        (Beran's prepivoting).
+        """
+        if not self.of_runs.any():
+            return t
+        plain = student(LEVELS, self.people)
+        excess = student(LEVELS, self.sizes[:, None]) ** 2 - plain**2
+        excess *= self.run_errors[:, None] ** 2
+        excess = (excess[self.a[pairs]] + excess[self.b[pairs]]) / self.error[pairs, None] ** 2
+        own = np.sqrt(plain**2 + excess)
+        scales = [(plain, each) if back else (each, plain) for each in own]
+        return np.array([np.interp(row, *both) for row, both in zip(t, scales, strict=True)])
 
     def _flipped(self, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yield some of the tested pairs, and their pairs x flips absolute t statistics."""
