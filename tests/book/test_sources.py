@@ -1,6 +1,8 @@
 """The notebooks and pages as they are committed."""
 
 import ast
+import inspect
+import operator
 import re
 import subprocess
 import sys
@@ -120,6 +122,13 @@ def names_used(code):
             paths.add(f"{bound[head]}.{rest}")
     ours = [path.split(".")[1:] for path in paths if path.startswith("facestats.")]
     return {".".join(parts[: 2 if parts[0] in MODULES else 1]) for parts in ours} - MODULES
+
+
+def test_every_public_function_has_an_example():
+    public = {name: operator.attrgetter(name)(fs) for name in documented()}
+    functions = {name: each for name, each in public.items() if inspect.isfunction(each)}
+    assert len(functions) > 50
+    assert [name for name, each in functions.items() if ">>>" not in each.__doc__] == []
 
 
 def test_the_api_reference_has_every_public_name_and_no_other():

@@ -163,7 +163,13 @@ def ecdfs(stages: Any, *, ax: Axes | Sequence[Axes] | None = None) -> Figure:
 
 
 def overlaps(stages: Mapping[str, Mapping[str, Any]]) -> Figure:
-    """Algorithms x stages: the shares of ``mates`` and ``others`` in equal bins over a ``span``."""
+    """Algorithms x stages: the shares of ``mates`` and ``others`` in equal bins over a ``span``.
+
+    Examples
+    --------
+    >>> raw = {"span": (0, 3), "mates": [0.7, 0.2, 0.1], "others": [0.1, 0.3, 0.6]}
+    >>> figure = fs.plots.overlaps({"mine": {"raw": raw}})
+    """
     columns = len(next(iter(stages.values())))
     figure, grid = panels(len(stages), columns, height=1.15 * len(stages) + 0.5, squeeze=False)
     for row, (name, text) in zip(grid, labels(stages, 22).items(), strict=True):

@@ -187,7 +187,13 @@ def _series(axes: Axes, tables: Mapping[Any, pd.DataFrame]) -> None:
 def bars(
     table: pd.DataFrame, *, errors: pd.DataFrame | None = None, target: pd.Series | None = None
 ) -> Figure:
-    """A panel of horizontal bars for each column of shares, with a dashed line at its `target`."""
+    """A panel of horizontal bars for each column of shares, with a dashed line at its `target`.
+
+    Examples
+    --------
+    >>> shares = pd.DataFrame({"coverage": [0.15, 0.96]}, ["trials", "people"])
+    >>> figure = fs.plots.bars(shares, target=pd.Series({"coverage": 0.95}))
+    """
     figure, grid = panels(
         1, table.shape[1], height=1 + 0.3 * len(table), sharex=True, sharey=True, squeeze=False
     )

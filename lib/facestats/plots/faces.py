@@ -12,7 +12,12 @@ from facestats.plots.style import BLUE, INK
 
 
 def faces(rows: Mapping[str, np.ndarray]) -> Figure:
-    """A labelled row of up to ten for each stack of images x height x width, in full contrast."""
+    """A labelled row of up to ten for each stack of images x height x width, in full contrast.
+
+    Examples
+    --------
+    >>> figure = fs.plots.faces({"noise": np.random.default_rng(0).random((5, 60, 50))})
+    """
     stacks = [np.asarray(stack[:10], dtype=float) for stack in rows.values()]
     (height, width), columns = stacks[0].shape[1:], max(map(len, stacks))
     sheet = np.ones((len(stacks), height + 2, columns, width + 2))
@@ -39,6 +44,10 @@ def score_grid(
     """People x people `distances` with the mates shaded and each row's least one framed.
 
     `probes` and `gallery` are the photographs, if they may be shown.
+
+    Examples
+    --------
+    >>> figure = fs.plots.score_grid(np.array([[0.1, 0.9], [0.4, 0.6]]), ["ada", "ben"])
     """
     count = len(people)
     figure, axes = panels(height=5, width=5.6)

@@ -14,7 +14,12 @@ ROW = 0.2  # inches, for a row with a name
 def panels(
     rows: int = 1, columns: int = 1, *, height: float = 3.4, width: float = WIDTH, **options: Any
 ) -> tuple[Figure, Any]:
-    """A figure as wide as the page, and its axes. `options` go to ``Figure.subplots``."""
+    """A figure as wide as the page, and its axes. `options` go to ``Figure.subplots``.
+
+    Examples
+    --------
+    >>> figure, (left, right) = fs.plots.panels(1, 2, sharey=True)
+    """
     figure = Figure(figsize=(width, height), layout="constrained")
     return figure, figure.subplots(rows, columns, **options)
 

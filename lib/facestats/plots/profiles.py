@@ -49,7 +49,13 @@ def traces(
 
 
 def lines(table: pd.DataFrame, xlabel: str, ylabel: str, *, log: bool = False) -> Figure:
-    """Each column of fractions, in points, against the index, labelled at its end."""
+    """Each column of fractions, in points, against the index, labelled at its end.
+
+    Examples
+    --------
+    >>> gaps = pd.DataFrame({"plan": [0.2, 0.1, 0.05]}, [25, 100, 400])
+    >>> figure = fs.plots.lines(gaps, "People", "Difference (points)", log=True)
+    """
     figure, axes = panels()
     texts, drawn = labels(table.columns), {}
     for name, pen in pens(table.columns).items():

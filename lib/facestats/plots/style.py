@@ -58,7 +58,13 @@ mpl.rcParams.update(STYLE)
 
 
 def colour(name: str) -> str:
-    """An algorithm's colour: its family's, or else the next in the palette, kept from then on."""
+    """An algorithm's colour: its family's, or else the next in the palette, kept from then on.
+
+    Examples
+    --------
+    >>> fs.plots.colour("PCA+L1") == fs.plots.colour("PCA+L2")
+    True
+    """
     for family, shade in FAMILIES.items():
         if str(name).startswith(family):
             return shade

@@ -127,7 +127,13 @@ def _histogram_rows(counted: Mapping[str, tuple[np.ndarray, np.ndarray]]) -> Fig
 
 
 def splits(rates: pd.DataFrame) -> Figure:
-    """A panel of bars for each row of splits x algorithms `rates`, titled by its index."""
+    """A panel of bars for each row of splits x algorithms `rates`, titled by its index.
+
+    Examples
+    --------
+    >>> scores = fs.simulate(25, noise={"A": 0.9, "B": 1.0})
+    >>> figure = fs.plots.splits(fs.random_splits(scores, 3).rates)
+    """
     figure, grid = panels(1, len(rates), height=2.7, sharey=True, squeeze=False)
     for axes, (title, row) in zip(grid[0], rates.iterrows(), strict=True):
         drawn = axes.bar(range(len(row)), row, 0.6, color=list(colours(row.index).values()))
