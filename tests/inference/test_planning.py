@@ -75,7 +75,7 @@ def test_only_measures_that_depend_on_the_gallery_grow_with_it():
     study = fs.simulate(60, 3, noise={"A": 0.55, "B": 0.65})
     for measure in ("rank-1", "map", "fnir@0.3", "phi-pit", "eer", "tar@0.1"):
         pilot = fs.compare(study, measure)
-        near, far = (fs.detectable_difference(n, pilot) * n**0.5 for n in (600, 6000))
+        near, far = (fs.detectable_difference(n, pilot) * n**0.5 for n in (600, 10**9))
         assert (far > 1.03 * near) == (measure not in ("eer", "tar@0.1"))
 
 

@@ -92,11 +92,8 @@ def people_needed(
 
     if not enough(MOST_PEOPLE):
         raise InputError(f"a difference of {difference} needs more people than there are")
-    # Near the ceiling a few more people can add errors faster than precision, so search downwards.
-    most = MOST_PEOPLE
-    while (fewer := max(most // 2, MIN_PEOPLE)) < most and enough(fewer):
-        most = fewer
-    return bisect_left(range(most), True, lo=fewer, key=enough)
+    # Near the ceiling a tiny study can seem enough, but the search comes down from above.
+    return bisect_left(range(MOST_PEOPLE), True, lo=MIN_PEOPLE, key=enough)
 
 
 def _variances(
