@@ -66,18 +66,8 @@ def match_positions(ours: pd.DataFrame, theirs: pd.DataFrame) -> np.ndarray | No
     codes = np.array([pd.factorize(both[name])[0] for name in _key_names(ours, theirs)])
     first, second = np.split(codes, 2, axis=1)
     our_order, their_order = np.lexsort(first), np.lexsort(second)
-    for our_key, their_key in zip(first, second, strict=True):
-        if not np.array_equal(our_key[our_order], their_key[their_order]):
-            return None
-    positions = np.empty_like(our_order)
-    positions[our_order] = their_order
-    return positions
-
-
-def without_root(paths: list[str]) -> list[str]:
-    """The paths less the folders that all of them share, which vary among copies of a data set."""
-    root = os.path.commonprefix(paths).rfind("/") + 1  # noqa: RUF071
-    return [path[root:] for path in paths]
+    same = np.array_equal(first[:, our_order], second[:, their_order])
+    return their_order[np.argsort(our_order)] if same else None
 
 
 def _follow(leader: Scores, scores: Scores, names: tuple[str, str]) -> Scores:
@@ -152,7 +142,11 @@ def _moves(order: np.ndarray) -> bool:
 
 
 def _rootless(table: pd.DataFrame) -> pd.DataFrame:
-    return table.assign(image=without_root(table["image"].tolist())) if "image" in table else table
+    """The table less the folders that all its images share, which vary among copies of the data."""
+    if "image" not in table:
+        return table
+    root = os.path.commonprefix(table["image"].tolist()).rfind("/") + 1  # noqa: RUF071
+    return table.assign(image=table["image"].str[root:])
 
 
 def _key_names(*tables: pd.DataFrame) -> list[str]:
