@@ -39,7 +39,7 @@ def test_a_list_names_the_people_and_picks_the_images(tmp_path, inside):
     [
         (lambda lines: lines[:10], "there is no line for"),
         (lambda lines: [*lines, f"{NAMES[5]} 99"], f"{NAMES[5][:-4]} comes again"),
-        (lambda lines: [*lines, "other.sfi 1"], "other.sfi has a distance but no file"),
+        (lambda lines: [*lines, "other.sfi 1"], "other has a distance but no file"),
         (lambda lines: [*lines[:3], "x.sfi far"], "line 4, column 2"),
         (lambda lines: [*lines[:3], "x.sfi"], "line 4 has 1 cells"),
         (lambda lines: [], "empty"),

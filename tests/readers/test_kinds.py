@@ -167,12 +167,64 @@ def test_kaldis_speakers(tmp_path, utterance):
     assert run.tables["read"][["people", "mate_pairs"]].to_numpy().tolist() == [[20, 80]]
 
 
-def test_marks_that_may_be_the_matchers_own_decisions(tmp_path):
-    for marks, doubted in ((SCORE > 0.4, True), (MATE, False)):
-        pd.DataFrame({"score": SCORE, "match": marks}).to_csv(tmp_path / "a.csv", index=False)
-        assert ("own decisions" in Run(tmp_path / "a.csv").said) == doubted
+@pytest.mark.parametrize("column", ["match", "label"])
+@pytest.mark.parametrize("names", [{}, {"probe": ROW, "gallery": COLUMN}])
+def test_marks_that_may_be_the_matchers_own_decisions(tmp_path, column, names):
+    def run(**marks):
+        pd.DataFrame(names | {"score": SCORE} | marks).to_csv(tmp_path / "a.csv", index=False)
+        return Run(tmp_path / "a.csv")
+
+    doubted = run(**{column: SCORE > 0.4})
+    assert "own decisions" in doubted.said
+    assert doubted.answered("=mate").figures("eer") == [0]
+    for clear in (run(**{column: MATE}), run(is_match=SCORE > 0.4, label=MATE)):
+        assert "own decisions" not in clear.said
+        assert clear.figures("eer") == pytest.approx([100 * fs.roc(TWO_SETS).eer])
+
+
+def test_labels_that_a_wide_gap_parts_get_only_a_caution(tmp_path):
+    pd.DataFrame({"score": SCORE + 9 * MATE, "label": MATE}).to_csv(tmp_path / "a.csv", index=False)
+    run = Run(tmp_path / "a.csv")
+    assert run.figures("eer") == [0] and "own decisions" in run.said
 
 
 def test_a_label_that_a_spreadsheet_gave_a_decimal():
     (finding,) = fs.Scores(np.eye(3), ["7", "7.0", "7"], check=False).findings
     assert finding.caution and "(7, 7.0)" in finding.text
+
+
+@pytest.mark.parametrize(
+    "name", [np.where(PERSON % 3, "Smith", NAME), np.array(["calm", "sad", "glad", "cross"])[SHOT]]
+)
+def test_a_name_that_the_folders_contradict(tmp_path, name):
+    np.savez(tmp_path / "a.npz", embeddings=VECTORS, name=name, path=PATH)
+    assert_same(Run(tmp_path / "a.npz"), "name=ignore", ONE_SET)
+    sides = {"probe_name": name[PROBE][ROW], "gallery_name": np.roll(name, 1)[::4][COLUMN]}
+    sides |= {"probe_path": PAIRS["probe"], "gallery_path": PAIRS["gallery"], "score": SCORE}
+    pd.DataFrame(sides).to_csv(tmp_path / "b.csv", index=False)
+    assert_same(Run(tmp_path / "b.csv"), "name=ignore", TWO_SETS)
+    pd.DataFrame(sides | {"label": MATE}).to_csv(tmp_path / "c.csv", index=False)
+    assert_same(Run(tmp_path / "c.csv"), "", TWO_SETS)
+
+
+def test_a_name_beside_folders_that_are_not_people(tmp_path):
+    for folder, answer in (("session{half}", ""), ("lab{half}b", "name=subject")):
+        images = paths(folder + "/{name}{shot}.jpg")
+        np.savez(tmp_path / "a.npz", embeddings=VECTORS, name=NAME, path=images)
+        assert_same(Run(tmp_path / "a.npz"), answer, ONE_SET)
+
+
+@pytest.mark.parametrize("corner", ["probe", "index"])
+def test_row_numbers_before_a_matrix_of_numbered_people(tmp_path, corner):
+    table = pd.DataFrame(ONE_SET.values(), PERSON + 1, PERSON + 1)
+    table.reset_index(names=corner).to_csv(tmp_path / "a.csv")
+    assert_same(Run(tmp_path / "a.csv"), "", ONE_SET)
+
+
+def test_sets_that_no_header_announces(tmp_path):
+    sets = np.where(PROBE, "probe", "gallery")
+    np.savez(tmp_path / "a.npz", embeddings=VECTORS, subjects=NAME, split=sets)
+    assert_same(Run(tmp_path / "a.npz"), "", TWO_SETS)
+    np.save(tmp_path / "b.npy", VECTORS)
+    (tmp_path / "b.txt").write_text("".join(map("{} {}\n".format, NAME, sets)))
+    assert_same(Run(tmp_path / "b.npy", "--labels", tmp_path / "b.txt"), "", TWO_SETS)

@@ -110,6 +110,21 @@ def test_a_trial_with_no_score(tmp_path, scores, message):
     assert message in Run(path, "--pairs", listed(tmp_path / "t", "{m} {a} {b}")).said
 
 
+def test_unmarked_trials_are_not_taken_for_true_pairs(tmp_path):
+    scores = listed(tmp_path / "a.txt", "{a} {b} {s}", "{k}.jpg")
+    trials = listed(tmp_path / "t.txt", "{a} {b}", "{k}.jpg", rows=slice(500))
+    assert "cannot all be mates" in Run(scores, "--pairs", trials).said
+    labels = write(tmp_path / "l.txt", "".join(f"{k}.jpg {p}\n" for k, p in enumerate(PERSON)))
+    assert_right(Run(scores, "--pairs", trials, "--labels", labels), 20, MATE[:500], SCORE[:500])
+
+
+def test_the_starts_of_names_show_that_0_marks_a_mate(tmp_path):
+    named = names("p{person}_{k}.jpg")
+    table = {"img1": named[ONE], "img2": named[OTHER], "label": 1 - MATE, "score": SCORE}
+    pd.DataFrame(table).to_csv(tmp_path / "a.csv", index=False)
+    assert_right(Run(tmp_path / "a.csv"))
+
+
 def test_ijb_pools_each_medium_and_then_each_template(tmp_path):
     template, medium = np.arange(120) // 3, np.arange(120) // 3 * 2 + (np.arange(120) % 3 > 0)
     pooled = pd.DataFrame(VECTORS).groupby([template, medium]).mean().groupby(level=0).mean()

@@ -68,7 +68,7 @@ def read_eyes(path: Path) -> list[tuple[int, str, Eyes]]:
         if not isinstance(table, Table) or not (columns := _columns(table)):
             raise InputError(f"no table of eyes found; its columns should be headed {EXPECTED}")
         table = table.headed() if _headings(table.top) else table
-        cells = (cell for place in columns[1:] for cell in table.labels(place, False).categories)
+        cells = (cell for place in columns[1:] for cell in table.labels(place).categories)
         if doubtful := next(filter(THOUSANDS.fullmatch, cells), ""):
             raise InputError(f"{doubtful!r} may have a thousands separator; write whole pixels")
         values = np.hstack([table.numbers([place]) for place in columns[1:]])
@@ -76,7 +76,7 @@ def read_eyes(path: Path) -> list[tuple[int, str, Eyes]]:
         if (partly := given % 4 > 0).any():
             line = table.line(int(partly.argmax()))
             raise InputError(f"line {line} lacks a coordinate; mend or remove it")
-        names, eyes = table.labels(columns[0], False), map(tuple, values.tolist())
+        names, eyes = table.labels(columns[0]), map(tuple, values.tolist())
     return list(compress(zip(table.lines(), names, eyes, strict=True), given))
 
 

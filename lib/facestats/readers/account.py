@@ -1,5 +1,6 @@
 """What was read, in a few plain lines."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -25,30 +26,26 @@ def overview(scores: Mapping[str, Any]) -> list[str]:
     The scores are distances.
     """
     runs = [(name, run) for name, each in scores.items() for run in runs_of(each)]
-
-    def said(*topics: str) -> dict[str, list[str]]:
-        """The matchers of which each finding on these topics holds."""
-        found: dict[str, list[str]] = {}
-        for name, run in runs:
-            texts = [f.text for f in run.findings if f.topic in topics and not f.caution]
-            if not texts and topics == ("direction",):  # scores that were read from no file
-                texts = [PLURAL[run.kind]]
-            for text in texts:
-                found[text] = list(dict.fromkeys([*found.get(text, []), name]))
-        return found
+    directions, left_out = defaultdict(list), defaultdict(list)  # the matchers of which each holds
+    for name, run in runs:
+        for text in _said(run, "direction") or [PLURAL[run.kind]]:  # or it was read from no file
+            directions[text].append(name)
+        for text in _said(run, "left out", "copies"):
+            left_out[text].append(name)
 
     def whose(names: list[str]) -> str:
-        return "" if len(names) == len(scores) else f" ({listing(names, 4)})"
+        return "" if set(names) == set(scores) else f" ({listing(dict.fromkeys(names), 4)})"
 
-    directions = "; ".join(text + whose(names) for text, names in said("direction").items())
-    left_out = [f"{text[:-1]}{whose(names)}." for text, names in said("left out", "copies").items()]
     lines = [
-        " ".join(
-            [_extent(runs[0][1]), *(f.text for f in runs[0][1].findings if f.topic == "people")]
-        ),
-        f"The scores are {directions}.",
+        " ".join([_extent(runs[0][1]), *_said(runs[0][1], "people")]),
+        f"The scores are {'; '.join(text + whose(names) for text, names in directions.items())}.",
+        " ".join(f"{text[:-1]}{whose(names)}." for text, names in left_out.items()),
     ]
-    return lines + [" ".join(left_out)] * bool(left_out)
+    return list(filter(None, lines))
+
+
+def _said(scores: Scores, *topics: str) -> list[str]:
+    return [each.text for each in scores.findings if each.topic in topics and not each.caution]
 
 
 def _extent(scores: Scores) -> str:

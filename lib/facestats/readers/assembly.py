@@ -7,56 +7,52 @@ from facestats.errors import InputError
 from facestats.readers import label_files, people
 from facestats.readers.contents import Contents, Reading
 from facestats.readers.fields import Fields
+from facestats.readers.images import Axes, coded, gives_mates, locate, names_of, own_rows
 from facestats.readers.limits import check_memory
-from facestats.readers.people import Axes
 from facestats.readers.roles import SIDES, plain
 from facestats.scores.findings import question
 
+SEARCH_OR_PROTOCOL = {
+    "they are what a search returned": ["--layout", "hits"],
+    "they were chosen before they were scored": ["--layout", "pairs"],
+}
 
-def assemble(pairs: pd.DataFrame, axes: Axes, fields: Fields, marked: bool = False) -> Contents:
-    """Place each pair's ``score`` at its ``row`` and ``column``. Its mates may be `marked`."""
-    reading, independent = fields.reading, fields.independent or fields.bob
+
+def assemble(pairs: pd.DataFrame, axes: Axes, fields: Fields, reading: Reading) -> Contents:
+    """Place each pair's ``score`` at its ``row`` and ``column``."""
+    marked, pairs = "mate" in pairs, pairs.drop(columns="mate", errors="ignore")
+    independent = fields.independent or fields.bob
     cells = pairs["row"].to_numpy(np.int64) * len(axes[1]) + pairs["column"].to_numpy()
     repeats = not np.diff(np.sort(cells)).all()
     if "fold" in pairs and (repeats or reading.pairs):
         return Contents(pairs, axes, independent=independent)
-    if repeats and _are_other_images(pairs, cells, axes, fields):
-        # The second comparison of two people gets a second probe, and so on.
-        turn = pd.Series(cells).groupby(cells).cumcount().to_numpy()
-        row, probes = pd.factorize(turn * len(axes[0]) + pairs["row"].to_numpy())
-        axes = [axes[0].iloc[probes % len(axes[0])], axes[1]]
-        return Contents(pairs.assign(row=row), [axis[["subject"]] for axis in axes])
-    pairs = pairs[~pd.Index(cells).duplicated()] if repeats else pairs
+    if repeats:
+        distinct = pairs.drop_duplicates(["row", "column", "score"])
+        if distinct.duplicated(["row", "column"]).any():
+            _check_unnamed(distinct, axes, fields)
+            text = "Two people are compared several times, and their images have no names."
+            reading.note("people", text)
+            # The second comparison of two people gets a second probe, and so on.
+            turn = pd.Series(cells).groupby(cells).cumcount().to_numpy()
+            row, probes = pd.factorize(turn * len(axes[0]) + pairs["row"].to_numpy())
+            axes = [axes[0].iloc[probes % len(axes[0])], axes[1]]
+            return Contents(pairs.assign(row=row), [axis[["subject"]] for axis in axes])
+        text = f"Rows that repeat a pair and its score count once: {len(pairs) - len(distinct):,}."
+        reading.note("copies", text)
+        pairs = distinct
     if reading.layout == "hits":
         return _as_hits(pairs, axes, reading)
     if reading.layout != "pairs" and (full := _as_matrix(pairs, axes, fields)):
         if unused := " and ".join(f"'{name}'" for name in ("fold", "group") if name in pairs):
             reading.note("left out", f"Not used, unless you give --layout pairs: {unused}.")
         return Contents(*full, independent=independent)
-    share = len(pairs) / len(axes[0]) / len(axes[1])
-    if not (reading.layout or reading.pairs or share > 0.9) and _seems_cut(
-        pairs, axes, fields, marked
-    ):
-        options = {"they are what a search returned": ["--layout", "hits"]}
-        options["they were chosen before they were scored"] = ["--layout", "pairs"]
-        raise question("the list seems to hold only the closest pairs", options)
-    if share > 0.5 and not (marked or reading.layout):
-        text = f"The list scores {len(pairs):,} of the {len(axes[0]) * len(axes[1]):,} pairs, "
-        reading.note("layout", text + "so it gives no ranks. Is it cut off?", caution=True)
+    size, chosen = len(axes[0]) * len(axes[1]), reading.layout or reading.pairs
+    if not chosen and len(pairs) <= 0.9 * size and _seems_cut(pairs, axes, fields, marked):
+        raise question("the list seems to hold only the closest pairs", SEARCH_OR_PROTOCOL)
+    if len(pairs) > size / 2 and not (marked or reading.layout):
+        text = f"The list scores {len(pairs):,} of the {size:,} pairs, so it gives no ranks."
+        reading.note("layout", text + " Is it cut off?", caution=True)
     return Contents(pairs, axes, independent=independent)
-
-
-def own_rows(axes: Axes) -> np.ndarray:
-    """For each gallery image, the probe with its person and name, or -1."""
-    if not all("image" in axis for axis in axes):
-        return np.full(len(axes[1]), -1)
-    probes, gallery = (
-        axis["subject"].astype("str") + "\n" + axis["image"].astype("str") for axis in axes
-    )
-    codes = pd.factorize(pd.concat([probes, gallery]))[0]
-    row = np.full(len(codes), -1)
-    row[codes[: len(probes)]] = np.arange(len(probes))
-    return row[codes[len(probes) :]]
 
 
 def _matrix(pairs: pd.DataFrame, shape: tuple[int, int]) -> np.ndarray:
@@ -66,30 +62,20 @@ def _matrix(pairs: pd.DataFrame, shape: tuple[int, int]) -> np.ndarray:
     return matrix
 
 
-def _are_other_images(pairs: pd.DataFrame, cells: np.ndarray, axes: Axes, fields: Fields) -> bool:
-    """Whether a pair comes again because its images have no names. If not, its scores agree."""
-    again = pd.DataFrame({"cell": cells, "score": pairs["score"]}).duplicated().to_numpy()
-    clash = pd.Index(cells[~again]).duplicated()
-    if not clash.any():
-        text = f"Rows that repeat a pair and its score count once: {again.sum():,}."
-        fields.reading.note("copies", text)
-        return False
+def _check_unnamed(pairs: pd.DataFrame, axes: Axes, fields: Fields) -> None:
+    """Refuse two scores for a pair, unless many have, and no column could tell the images apart."""
+    clash = pairs.duplicated(["row", "column"])
     unnamed = any("image" not in axis or axis["image"].nunique() == 1 for axis in axes)
     if unnamed and clash.mean() > 0.1 and not any(fields.names[place] for place in fields.free):
-        text = "Two people are compared several times, and their images have no names."
-        fields.reading.note("people", text)
-        return True
-    rows = pairs[~again][cells[~again] == cells[~again][clash.argmax()]][:2]
-    probe, gallery = (
-        axes[0]["subject"][rows["row"].iloc[0]],
-        axes[1]["subject"][rows["column"].iloc[0]],
-    )
+        return
+    row, column = pairs[["row", "column"]].iloc[clash.argmax()]
+    scores = pairs["score"][(pairs["row"] == row) & (pairs["column"] == column)]
+    first, second = map(fields.source.line, scores.index[:2])
     raise InputError(
-        "lines {} and {} score the same pair ".format(*map(fields.source.line, rows.index))
-        + "(probe {}, gallery {}) as {} and as {}. Remove one".format(
-            probe, gallery, *rows["score"]
-        )
-        + ", or name the images with --column NAME=probe-image or NAME=gallery-image" * unnamed
+        f"lines {first} and {second} score the same pair (probe {axes[0]['subject'][row]}, gallery "
+        f"{axes[1]['subject'][column]}) as {scores.iloc[0]} and as {scores.iloc[1]}. Remove one"
+        + ", or name the images with --column NAME=probe-image or NAME=gallery-image"
+        * unnamed
     )
 
 
@@ -112,7 +98,7 @@ def _as_matrix(pairs: pd.DataFrame, axes: Axes, fields: Fields) -> tuple[np.ndar
             matrix = _matrix(pairs.assign(row=column, column=row), (count, count))
             matrix[row, column] = pairs["score"]
             return matrix, [pd.concat([axes[0], axes[1][new]], ignore_index=True)]
-    if full and fields.unordered and new.any() and people.gives_mates([a["subject"] for a in axes]):
+    if full and fields.unordered and new.any() and gives_mates(coded(list(map(names_of, axes)))):
         sides = [[k for k in sorted(fields.used) if fields.roles[k].startswith(s)] for s in SIDES]
         roles = [fields.roles[place] for place in sides[0] + sides[1]]
         options = {
@@ -125,8 +111,7 @@ def _as_matrix(pairs: pd.DataFrame, axes: Axes, fields: Fields) -> tuple[np.ndar
 
 def _seems_cut(pairs: pd.DataFrame, axes: Axes, fields: Fields, marked: bool) -> bool:
     """Whether the rivals are ranked for each probe, or pile up at one end as at a threshold."""
-    codes = pd.factorize(pd.concat([axis["subject"].astype("str") for axis in axes]))[0]
-    probes, gallery = np.split(codes, [len(axes[0])])
+    probes, gallery = coded(list(map(names_of, axes)))
     pairs = pairs[np.isfinite(pairs["score"])]
     mate = probes[pairs["row"]] == gallery[pairs["column"]]
     rivals, mates = pairs[~mate], pairs[mate]
@@ -135,9 +120,8 @@ def _seems_cut(pairs: pd.DataFrame, axes: Axes, fields: Fields, marked: bool) ->
     same_probe = np.diff(rivals["row"]) == 0
     steps = np.sign(np.diff(rivals["score"]))[same_probe]
     in_runs = np.count_nonzero(~same_probe) < len(probes)
-    if (in_runs and abs(steps.sum()) == np.count_nonzero(steps) >= 12) or "rank" in map(
-        plain, fields.names
-    ):
+    ranked = in_runs and abs(steps.sum()) == np.count_nonzero(steps) >= 12
+    if ranked or "rank" in map(plain, fields.names):
         return True
     sign = 1 if mates["score"].median() > rivals["score"].median() else -1
     worst, low, high = np.quantile(sign * rivals["score"], [0, 0.25, 0.75])
@@ -158,7 +142,7 @@ def _as_hits(pairs: pd.DataFrame, axes: Axes, reading: Reading) -> Contents:
     else:
         every = people.identify(label_files.given_axes(reading)[:1], reading)[0]
         every = every.reindex(columns=probes.columns, fill_value="")
-        known = np.isin(np.arange(len(every)), people.locate(probes, every))
+        known = np.isin(np.arange(len(every)), locate(probes, every))
         if known.sum() < len(probes):
             raise InputError("--labels must list every probe, named as in the file")
         probes = pd.concat([probes, every[~known]], ignore_index=True)

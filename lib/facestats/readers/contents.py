@@ -8,10 +8,10 @@ from typing import Any, Literal, get_args
 import pandas as pd
 
 from facestats.errors import InputError
-from facestats.readers.roles import plain
+from facestats.readers.roles import plain, stated_role
 from facestats.scores.embeddings import Metric
 from facestats.scores.findings import Finding, Topic
-from facestats.scores.scores import Failure, Kind, Scores
+from facestats.scores.scores import Failure, Kind, Scores, failure_codes
 
 Layout = Literal["all", "two-sets", "transposed", "pairs", "hits"]
 PathLike = str | os.PathLike[str]
@@ -51,18 +51,29 @@ class Reading:
                 raise InputError(f"--person-folder must be 1, 2, ..., top or none, not {folder!r}")
         if (self.probes is None) != (self.gallery is None):
             raise InputError("give both --probes and --gallery, or neither")
-        if not isinstance(self.columns, Mapping):
-            given = [self.columns] if isinstance(self.columns, str) else self.columns or ()
-            self.columns = dict(each.rpartition("=")[::2] for each in given)
+        given = [self.columns] if isinstance(self.columns, str) else self.columns or ()
+        if not isinstance(given, Mapping):
+            given = dict(each.rpartition("=")[::2] for each in given)
+        self.columns = {str(key): stated_role(word) for key, word in given.items()}
+
+    @property
+    def scoring(self) -> tuple[Metric, tuple[float, ...]]:
+        """The metric by which embeddings are scored, and the codes for failure."""
+        return self.metric or "cosine", failure_codes(self.failure)
 
     def names_any(self, cells: Sequence[str]) -> bool:
         """Whether `columns` uses a word among these cells, which are then a header."""
-        keys = {plain(str(key)) for key in self.columns}
+        keys = set(map(plain, self.columns))
         return any(plain(cell) in keys and not cell.isdecimal() for cell in cells[:64] if cell)
 
     def note(self, topic: Topic, text: str, caution: bool = False) -> None:
         """Keep a finding for the scores."""
         self.findings.append(Finding(topic, text, caution))
+
+    def left_out(self, what: str, number: int) -> None:
+        """Note how many of `what` are left out, if any are."""
+        if number:
+            self.note("left out", f"{what} are left out: {number:,}.")
 
 
 @dataclass

@@ -15,8 +15,7 @@ from facestats.readers.contents import Contents, Layout, PathLike, Reading
 from facestats.readers.fields import Fields
 from facestats.readers.interpret import interpret, pool_templates
 from facestats.readers.limits import errors_in
-from facestats.readers.rival_columns import choose_person
-from facestats.readers.roles import GENUINE, IMPOSTOR, KINDS
+from facestats.readers.roles import GENUINE, IMPOSTOR
 from facestats.readers.signatures import list_fields
 from facestats.readers.table import Table
 from facestats.readers.wide_tables import read_wide, wide_fields
@@ -169,7 +168,6 @@ def _read(path: Path, reading: Reading) -> dict[str, Scores]:
             fields = list_fields(path, source, reading) or wide_fields(path, source, reading)
         else:
             grids.name_arrays(fields := Fields(path, source, reading), source)
-        choose_person(fields)
         if fields.listed:
             return dict(_from_list(fields))
         table = fields.source
@@ -179,16 +177,12 @@ def _read(path: Path, reading: Reading) -> dict[str, Scores]:
 
 
 def _from_list(fields: Fields) -> Iterator[tuple[str, Scores]]:
-    options = fields.reading
-    for name, role, scored in lists.matchers_in(fields):
-        fields.reading = reading = replace(options, findings=[])
-        fields.report()
-        scored = lists.without_spoofs(scored)
-        contents = (trials.joined(scored) if reading.pairs else scored).contents()
-        contents.convention = KINDS.get(role) or (
-            "similarity" if fields.bob else contents.convention
-        )
-        yield name, interpret(contents, reading)
+    people.choose_column(fields)
+    for name, kind, scored in lists.matchers_in(fields):
+        reading = replace(fields.reading, findings=list(fields.reading.findings))
+        scored = lists.without_spoofs(scored, reading)
+        contents = (trials.joined(scored, reading) if reading.pairs else scored).contents(reading)
+        yield name, interpret(replace(contents, convention=kind or contents.convention), reading)
 
 
 def _from_grid(grid: Contents, reading: Reading) -> Scores:

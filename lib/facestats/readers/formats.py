@@ -4,19 +4,18 @@ import csv
 import io
 import math
 import zipfile
-from collections.abc import Callable, Sequence
-from functools import cache, partial
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
-import pandas as pd
 from numpy.lib import format as npy
 
 from facestats.errors import InputError
 from facestats.readers import limits, text
 from facestats.readers.limits import check_memory, unless_damaged
-from facestats.readers.table import Table, as_labels
+from facestats.readers.table import Arrays, Loaders, Table
 from facestats.scores.findings import question
 
 MAP_FROM_BYTES = 2**26
@@ -30,36 +29,6 @@ UNREAD = {
     ".zip": "the file is an archive. Unpack it first",
     ".json": "save these data as CSV or .npz",
 }
-Loaders = Sequence[tuple[str, Callable[[], Any]]]  # each array's name, and what loads it
-
-
-class Arrays:
-    """A file's arrays by their `names`, each loaded only when it is asked for."""
-
-    def __init__(self, loaders: Loaders, kind: str = "") -> None:
-        self.names = [name for name, _ in loaders]
-        self.load = cache(unless_damaged(kind)(lambda place: loaders[place][1]()))
-
-    def line(self, row: int) -> int:
-        return row + 1
-
-    def labels(self, place: int, required: bool = True) -> pd.Categorical:
-        """One array as text."""
-        name = repr(self.names[place] or "labels")
-        labels = as_labels(self.load(place), name)
-        if required and "" in labels.categories:
-            raise InputError(f"label {np.argmax(labels == '') + 1} of {name} is empty. Fill it in")
-        return labels
-
-    def numbers(self, places: Sequence[int]) -> np.ndarray:
-        """One array as rows x columns."""
-        values = self.load(places[0])
-        if values.ndim not in (1, 2) or values.dtype.kind not in "biuf" or not values.size:
-            raise InputError(
-                f"{self.names[places[0]] or 'the array'} has shape {values.shape} and type "
-                f"{values.dtype}. Save a two-dimensional array of numbers, one image a row"
-            )
-        return values[:, None] if values.ndim == 1 else values
 
 
 def load(path: Path, delimiters: str = text.DELIMITERS, sheet: str | None = None) -> Table | Arrays:

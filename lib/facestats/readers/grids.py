@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from facestats.errors import InputError
-from facestats.readers import label_files, people
+from facestats.readers import label_files
 from facestats.readers.contents import Contents
 from facestats.readers.fields import Fields
-from facestats.readers.formats import Arrays
-from facestats.readers.people import Axes
+from facestats.readers.images import Axes, image_names, names_of
 from facestats.readers.roles import KINDS, SCORES, SIDES, are_paths, flags, plain
+from facestats.readers.table import Arrays
 from facestats.scores.checks import TINY, mates_higher
 from facestats.scores.findings import question
 from facestats.scores.scores import Scores
@@ -41,17 +41,14 @@ def name_arrays(fields: Fields, arrays: Arrays) -> None:
     sizes = {arrays.load(places[0]).size for places in sides if places}
     for place in fields.places(*SCORES, "numbers"):
         # A matrix may have one probe, an embedding one number, and MATLAB saves a list as a row.
-        shape, reading = arrays.load(place).shape, fields.reading
-        bare = fields.names[place] or reading.labels is None
+        shape, bare = arrays.load(place).shape, fields.names[place] or fields.reading.labels is None
         if len(shape) == 1 or (1 in shape and len(sizes) < 2 and bare):
-            fields.roles[place] = (
-                "ignore" if embedded else fields.roles[place].replace("numbers", "score")
-            )
-            fields.listed = not embedded
+            role = fields.roles[place].replace("numbers", "score")
+            fields.roles[place], fields.listed = "ignore" if embedded else role, not embedded
     if fields.listed:
-        fields.find_mates()
+        fields.as_pairs()
     else:
-        label_files.find_classes(fields)
+        fields.as_images()
 
 
 def read_arrays(fields: Fields) -> Contents:
@@ -59,16 +56,11 @@ def read_arrays(fields: Fields) -> Contents:
     own, sets = label_files.axes_in(fields), [fields.places(f"{side}embedding") for side in SIDES]
     stated = [k for k in fields.places(*SCORES, "numbers", "embedding") if k in fields.stated]
     places = stated or fields.places(*SCORES, "numbers")
-    if places or not all(sets):
-        return read_array(fields, places or fields.places("embedding"), own)
-    axes = own or label_files.given_axes(fields.reading)
-    axes, vectors = [axes[0], axes[-1]], [fields.numbers(places) for places in sets]
-    return Contents(list(map(_a_row_each, vectors, map(len, axes))), axes)
-
-
-def read_array(fields: Fields, places: list[int], own: Axes) -> Contents:
-    """The one array at these `places`, with the file's `own` labels if it has any."""
-    if not places:
+    if all(sets) and not places:
+        axes = own or label_files.given_axes(fields.reading)
+        axes, vectors = [axes[0], axes[-1]], map(fields.numbers, sets)
+        return Contents(list(map(_a_row_each, vectors, map(len, axes))), axes)
+    if not (places := places or fields.places("embedding")):
         raise InputError("only one of the two sets has embeddings. Save both")
     if len(places) > 1:
         raise fields.which("it is unclear which array to read", places)
@@ -82,7 +74,7 @@ def labelled(
     reading, axes = fields.reading, _labels_for(values, own, fields, places)
     shape, count = (len(axes[0]), len(axes[-1])), sum(map(len, axes))
     if role != "embedding" and values.shape == shape:
-        labels = people.names_of(axes[0])
+        labels = names_of(axes[0])
         sure = role in SCORES or len(axes) > 1 or not reading.metric
         if sure or is_symmetric(sampled_block(values)) or shows_mates(values, labels, labels):
             return Contents(values, [axes[0], axes[-1]], KINDS.get(role))
@@ -95,7 +87,7 @@ def labelled(
         doubt = f"the array has {values.shape[0]} rows and {values.shape[1]} columns, but there "
         doubt += f"are {shape[0]} labels" + f" of probes and {shape[1]} more" * (len(axes) > 1)
         if count == shape[0] == len(values) + 1:
-            header = ["--column", f"{people.names_of(axes[0]).iloc[0]}=subject"]
+            header = ["--column", f"{names_of(axes[0]).iloc[0]}=subject"]
             raise question(doubt, {"the first is a header": header})
         raise InputError(
             f"{doubt}. Give one label a row; a matrix of probes against a gallery needs one a "
@@ -125,16 +117,15 @@ def strength(scores: Scores) -> float:
 def _pass_over_misfits(fields: Fields) -> None:
     """Beside the people, a known name may hold pixels, a setting or a list of the classes."""
     for side in ("", *SIDES):
-        lengths = {}
         optional = [side + role for role in ("subject", "image", "template", "group", "set")]
-        for place in (places := [k for k, role in fields.roles.items() if role in optional]):
+        lengths = {place: 0 for place, role in fields.roles.items() if role in optional}
+        for place in lengths:
             with suppress(InputError):
                 lengths[place] = len(fields.peek(place))
-        count = max((lengths.get(k, 0) for k in fields.places(f"{side}subject")), default=0)
-        for place in [k for k in places if count and lengths.get(k) != count]:
-            if place not in fields.stated and not (
-                place in lengths and "image" in fields.roles[place]
-            ):
+        count = max(map(lengths.__getitem__, fields.places(f"{side}subject")), default=0)
+        for place, length in lengths.items():
+            meant = place in fields.stated or (length and "image" in fields.roles[place])
+            if count not in (0, length) and not meant:
                 fields.roles[place] = "ignore"
 
 
@@ -147,11 +138,11 @@ def _labels_for(values: np.ndarray, own: Axes, fields: Fields, places: list[int]
         return label_files.given_axes(fields.reading)
     if len(own) > 1 or fields.reading.labels is None or len(values) == values.shape[1]:
         return own
-    if not (names := people.names_of(own[0])).is_unique or are_paths(names):
+    if not (names := names_of(own[0])).is_unique or are_paths(names):
         return own
     axes = label_files.given_axes(fields.reading)
-    named = label_files.by_name(own[0], axes[0]) if len(axes) == 1 else None
-    return axes if named is None else [named]
+    named = label_files.by_name(own[0], axes[0])
+    return [named] if len(axes) == 1 and named is not own[0] else axes
 
 
 def _a_row_each(vectors: np.ndarray, count: int) -> np.ndarray:
@@ -168,11 +159,10 @@ def _one_face_each(fields: Fields, values: np.ndarray, axes: Axes) -> tuple[np.n
         raise InputError("'has_embedding' and 'target_w' need one entry an embedding")
     if len(found):
         values = np.where(flags(found["found"].array)[:, None], values, np.float32("nan"))
-    names = people.image_names(axes[0])
+    names = image_names(axes[0])
     order = np.argsort(-width.astype(float), kind="stable")
     if are_paths(names) and len(extra := order[names.iloc[order].duplicated()]):
-        text = f"Faces that are not the widest in their image are left out: {len(extra):,}."
-        fields.reading.note("left out", text)
+        fields.reading.left_out("Faces that are not the widest in their image", len(extra))
         return np.delete(values, extra, axis=0), [axes[0].drop(index=extra)]
     return values, axes
 
@@ -187,7 +177,7 @@ def _only_dimensions(
         values = values if len(places) == values.shape[1] else values[:, places]
         if fields.places("embedding"):
             return values
-    if len(axes) == 1 and _is_cut_matrix(values, people.names_of(axes[0])):
+    if len(axes) == 1 and _is_cut_matrix(values, names_of(axes[0])):
         doubt = f"{len(values)} rows of {len(places)} look like a square matrix that is cut off"
         raise question(doubt, {"they are embeddings": fields.option("embedding", places[0])})
     if stray := [places[k] for k in _stray(values)]:

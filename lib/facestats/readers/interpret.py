@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from facestats.errors import InputError
-from facestats.readers import csu, people
+from facestats.readers import csu
 from facestats.readers.contents import Contents, Reading
+from facestats.readers.images import locate
 from facestats.readers.layout import settle_layout
 from facestats.scores.checks import check_vectors, mates_higher
 from facestats.scores.findings import question
-from facestats.scores.scores import Kind, Scores, failure_codes
+from facestats.scores.scores import Kind, Scores
 from facestats.scores.templates import pooled
 
 PLURAL = {"distance": "distances", "similarity": "similarities"}
@@ -20,21 +21,20 @@ JUNK = "-1"
 
 def interpret(contents: Contents, reading: Reading) -> Scores:
     """Settle what the file leaves open, and check that the result can be right."""
-    if not isinstance(contents.values, pd.DataFrame):
-        _drop_junk(contents, reading)
     settled = settle_layout(contents, reading)
-    if reading.probes and reading.gallery:
-        _choose_images(contents, [Path(reading.probes), Path(reading.gallery)])
     if contents.embedded and contents.values[0].shape[1] == 1 and reading.metric is None:
         doubt = "there is one number an image, whose cosine is only its sign"
         raise question(doubt, {"they are embeddings": ["--metric", "l2"]})
-    scores = contents.scores(reading)
+    scores = _chosen_images(_without_junk(contents.scores(reading), reading), reading)
     scores.cut_off = reading.layout == "hits"
     _check_mates(scores, reading)
+    higher, error = mates_higher(scores)
+    if not np.isfinite(error) and not any(map(len, scores.sample())):
+        raise InputError("every comparison fails. Check the file for empty or NaN columns")
     if contents.embedded or contents.by_metric:
-        scores.kind = _by_metric(scores, reading)
+        scores.kind = _by_metric(higher, error, reading)
     else:
-        scores.kind = _choose_kind(scores, reading, contents.convention)
+        scores.kind = _choose_kind(higher, error, reading, contents)
     if reading.labels is not None and not reading.labels_used:
         reading.note("source", "--labels does not apply: the file has its own.")
     if reading.layout == "all" and not settled:
@@ -53,54 +53,42 @@ def interpret(contents: Contents, reading: Reading) -> Scores:
 
 def pool_templates(contents: Contents, reading: Reading) -> None:
     """Leave one embedding for each template, which then names the image."""
-    metric, failure = reading.metric or "cosine", failure_codes(reading.failure)
     for side, axis in enumerate(contents.axes):
-        check_vectors(contents.values[side], metric, failure)
+        check_vectors(contents.values[side], *reading.scoring)
         named = axis.assign(subject=axis.get("subject", "unknown"))
-        contents.values[side], table = pooled(contents.values[side], named, metric, failure)
+        contents.values[side], table = pooled(contents.values[side], named, *reading.scoring)
         contents.axes[side] = table.drop(columns=[] if "subject" in axis else "subject")
     reading.note("people", "Each template's embeddings are pooled into one, and count as an image.")
 
 
-def _drop_junk(contents: Contents, reading: Reading) -> None:
+def _without_junk(scores: Scores, reading: Reading) -> Scores:
     """Re-identification drops the gallery images labelled -1, which elsewhere may be rivals."""
-    gallery, label = contents.axes[-1], JUNK if reading.junk is None else str(reading.junk)
-    junk = (gallery["subject"] == label).to_numpy()
-    if not junk.any():
-        return
-    if reading.junk is None and not reading.reidentification and "camera" not in gallery:
+    label = JUNK if reading.junk is None else str(reading.junk)
+    if not scores.complete or label not in scores.people or label not in scores.gallery:
+        return scores
+    kept = np.flatnonzero(scores.gallery != label)
+    count = scores.shape[1] - len(kept)
+    if reading.junk is None and not reading.reidentification and not scores.camera_ids:
         options = {"they are to be left out": [f"--junk={JUNK}"], "they count": ["--junk=none"]}
-        raise question(f"{junk.sum():,} images are labelled {JUNK}", options)
-    reading.note("left out", f"Images labelled {label} are left out: {junk.sum():,}.")
-    one_set = len(contents.axes) == 1 or contents.axes[0]["subject"].equals(gallery["subject"])
-    _keep(contents, np.flatnonzero(~junk) if one_set else slice(None), np.flatnonzero(~junk))
+        raise question(f"{count:,} images are labelled {JUNK}", options)
+    reading.left_out(f"Images labelled {label}", count)
+    rows = kept if np.array_equal(scores.probes, scores.gallery) else np.arange(scores.shape[0])
+    return scores.reordered(rows, None if scores.all_against_all else kept)
 
 
-def _choose_images(contents: Contents, lists: list[Path]) -> None:
-    """Keep the probes and the gallery that two lists of images name."""
-    if isinstance(contents.values, pd.DataFrame):
+def _chosen_images(scores: Scores, reading: Reading) -> Scores:
+    """The probes and the gallery that two lists of images name."""
+    if not (lists := [path for path in (reading.probes, reading.gallery) if path]):
+        return scores
+    if not scores.complete:
         raise InputError("--probes and --gallery need every pair scored. Give a list as --pairs")
     chosen = []
-    for path, axis in zip(lists, (contents.axes[0], contents.axes[-1]), strict=True):
-        names = [name for line in csu.image_list(path).values() for name in line]
-        chosen.append(people.locate(pd.DataFrame({"image": names}), axis))
-        if chosen[-1].min() < 0:
-            raise InputError(f"{path.name} lists {names[chosen[-1].argmin()]}, which has no scores")
-    if len(contents.axes) == 1:
-        contents.axes = contents.axes * 2
-        contents.values = contents.values * 2 if contents.embedded else contents.values
-    _keep(contents, *chosen)
-
-
-def _keep(contents: Contents, rows: np.ndarray | slice, columns: np.ndarray) -> None:
-    values = contents.values
-    contents.axes = [
-        axis.iloc[kept] for axis, kept in zip(contents.axes, (rows, columns), strict=False)
-    ]
-    if contents.embedded:
-        contents.values = [each[kept] for each, kept in zip(values, (rows, columns), strict=False)]
-    else:
-        contents.values = values[rows][:, columns]
+    for path, axis in zip(lists, (scores.probe_table, scores.gallery_table), strict=True):
+        names = [name for line in csu.image_list(Path(path)) for name in line]
+        chosen.append(places := locate(pd.DataFrame({"image": names}), axis))
+        if places.min() < 0:
+            raise InputError(f"{path} lists {names[places.argmin()]}, which has no scores")
+    return scores.reordered(*chosen)
 
 
 def _check_mates(scores: Scores, reading: Reading) -> None:
@@ -122,39 +110,28 @@ def _check_mates(scores: Scores, reading: Reading) -> None:
     )
 
 
-def _evidence(scores: Scores) -> tuple[float, float]:
-    higher, error = mates_higher(scores)
-    if not np.isfinite(error) and not any(map(len, scores.sample())):
-        raise InputError("every comparison fails. Check the file for empty or NaN columns")
-    return higher, error
-
-
-def _by_metric(scores: Scores, reading: Reading) -> Kind:
+def _by_metric(higher: float, error: float, reading: Reading) -> Kind:
+    """The metric sets the direction. For `higher` and `error`, see `mates_higher`."""
     kind: Kind = "distance" if reading.metric in ("l1", "l2") else "similarity"
     reading.note("direction", f"{PLURAL[kind]} of embeddings by {reading.metric or 'cosine'}")
     if reading.kind not in (None, kind):
         reading.note("source", "--kind does not apply to embeddings: the metric sets it.")
-    higher, error = _evidence(scores)
     if error < 0.05 and (higher if kind == "similarity" else 1 - higher) < 0.5 + 3 * error:
         text = "Mates are no closer than chance. Are the labels in the order of the rows?"
         reading.note("labels", text, caution=True)
     return kind
 
 
-def _choose_kind(scores: Scores, reading: Reading, convention: Kind | None) -> Kind:
+def _choose_kind(higher: float, error: float, reading: Reading, contents: Contents) -> Kind:
     """The user's word comes first, then clear evidence, then the format's custom."""
-    higher, error = _evidence(scores)
     leaning: Kind = "similarity" if higher > 0.5 else "distance"
-    clear = abs(higher - 0.5) >= 3 * error
+    clear, convention = abs(higher - 0.5) >= 3 * error, contents.convention
     evidence = f"a mate scores {'higher' if higher > 0.5 else 'lower'} than another pair "
     evidence += f"{max(higher, 1 - higher):.1%} of the time"
     kind = reading.kind or (leaning if clear else convention)
     if kind is None:
-        options = {
-            "smaller is closer": ["--kind", "distance"],
-            "larger is": ["--kind", "similarity"],
-        }
-        if scores.shape[0] == scores.shape[1] and not reading.metric:
+        options = {f"they are {PLURAL[each]}": ["--kind", each] for each in PLURAL}
+        if len(set(contents.values.shape)) == 1 and not reading.metric:
             options["the rows are embeddings"] = ["--metric", "cosine"]
         doubt = "mates do not clearly score higher or lower than other pairs. Check the labels"
         raise question(doubt, options)

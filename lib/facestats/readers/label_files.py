@@ -10,18 +10,15 @@ import pandas as pd
 from facestats.errors import InputError
 from facestats.readers import formats, people, text
 from facestats.readers.contents import PathLike, Reading
-from facestats.readers.fields import Fields
-from facestats.readers.formats import Arrays
+from facestats.readers.fields import SETS, Fields
+from facestats.readers.images import Axes, locate, names_of
 from facestats.readers.limits import errors_in
-from facestats.readers.people import Axes
-from facestats.readers.rival_columns import choose_person
 from facestats.readers.roles import SIDES, are_files, are_paths, plain, role_of
-from facestats.readers.table import Table
+from facestats.readers.table import Arrays, Table
 from facestats.scores.findings import question
 from facestats.words import listing
 
 NAMING = ("subject", "image", "template")
-SETS = {"probe", "query", "gallery"}
 
 
 def read_people(path: PathLike, by: str, *, among: Iterable[str] = ()) -> pd.Series:
@@ -45,8 +42,7 @@ def read_people(path: PathLike, by: str, *, among: Iterable[str] = ()) -> pd.Ser
     {'007': 'm', '008': 'f'}
     """
     with errors_in(Path(path)):
-        source = formats.load(Path(path))
-        source = source.headed() if isinstance(source, Table) else source
+        source = formats.load(Path(path)).headed()
         fields, known = Fields(Path(path), source, Reading()), pd.Index(list(among), dtype="str")
         chosen = [place for place in fields.free if plain(fields.names[place]) == plain(by)]
         if len(chosen) != 1 or len(fields.names) < 2:
@@ -54,12 +50,8 @@ def read_people(path: PathLike, by: str, *, among: Iterable[str] = ()) -> pd.Ser
             raise InputError(f"--by must name one column beside the person's, among {columns}")
 
         def fit(place: int) -> tuple:
-            name = fields.names[place]
-            return (
-                fields.peek(place).categories.isin(known).sum(),
-                role_of(name) == "subject",
-                name != "",
-            )
+            name, found = fields.names[place], fields.peek(place).categories.isin(known).sum()
+            return found, role_of(name) == "subject", name != ""
 
         person = max((place for place in fields.free if place not in chosen), key=fit)
         fields.roles |= {person: "subject", chosen[0]: "group"}
@@ -72,6 +64,7 @@ def axes_in(fields: Fields) -> Axes:
 
     If one list held both sets, each table's index is its images' places in that list.
     """
+    people.choose_column(fields)
     sides = [side for side in (*SIDES, "") if fields.places(*(side + role for role in NAMING))]
     if sides[:1] in (["probe-"], ["gallery-"]) and sides[:2] != list(SIDES):
         raise InputError("only one of the two sets has labels. Save 'probes' and 'gallery'")
@@ -105,27 +98,14 @@ def given_axes(reading: Reading) -> Axes:
     return _axes_of(Path("labels"), Arrays([("", lambda: labels)]), reading)
 
 
-def by_name(axis: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame | None:
-    """An axis of bare names, with their people from the `labels`; None if those lack any."""
+def by_name(axis: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
+    """An axis of bare names, with their people if the `labels` have them all."""
     for key in [key for key in NAMING[1:] if key in labels and "subject" in labels]:
         known = labels.drop_duplicates(["subject", key])
-        places = people.locate(axis, pd.DataFrame({"image": known[key].array}))
+        places = locate(axis, pd.DataFrame({"image": known[key].array}))
         if places.min() >= 0:
-            return axis.assign(image=people.names_of(axis), subject=known["subject"].array[places])
-    return None
-
-
-def find_sets(fields: Fields, table: Table) -> None:
-    """A column that says only ``probe`` or ``gallery`` is the set, whatever its name."""
-    for place in [k for k in fields.free if table.sample[k][0].lower() in SETS]:
-        if set(fields.peek(place).categories.str.lower()) <= SETS:
-            fields.roles[place] = "set"
-
-
-def find_classes(fields: Fields) -> None:
-    """Outside a list, ``y`` and ``target`` are the person if nothing else is."""
-    if not fields.places("subject"):
-        fields.give("subject", [k for k in fields.places("mate") if k not in fields.stated])
+            return axis.assign(image=names_of(axis), subject=known["subject"].array[places])
+    return axis
 
 
 def _axes_of(path: Path, source: Table | Arrays, reading: Reading) -> Axes:
@@ -137,12 +117,9 @@ def _axes_of(path: Path, source: Table | Arrays, reading: Reading) -> Axes:
             source = Arrays([("", source.top.copy)])
     fields = Fields(path, source, reading)
     fields.name_roles(fields.free)
-    find_classes(fields)
-    if isinstance(source, Table):
-        find_sets(fields, source)
+    fields.as_images()
     if (not fields.sided and not fields.places(*NAMING)) or not any(fields.names):
         _unnamed(fields)
-    choose_person(fields)
     axes = axes_in(fields)
     if not axes:
         raise InputError("no labels found. Save them as 'subjects', or 'probes' and 'gallery'")
@@ -159,8 +136,9 @@ def _with_spaces(path: Path, table: Table | Arrays) -> Table | Arrays:
         return table
     first, *_, last = (pd.Series(column, dtype="str") for column in zip(*rows[1:], strict=True))
     numbered = first.str.isdigit().all() and (last.str.isdigit().all() or are_paths(last))
+    known = set(last.str.lower()) <= SETS or all(map(role_of, rows[0]))
     kaldi = all(row[0].startswith(row[-1]) for row in rows)  # an utterance, then its speaker
-    spaced = are_files(first) or numbered or kaldi or all(map(role_of, rows[0]))
+    spaced = are_files(first) or numbered or kaldi or known
     return text.read_table(path, " ") if spaced else table
 
 
@@ -201,25 +179,20 @@ def _check_cameras(fields: Fields, axes: Axes, places: list[int]) -> None:
     if not all("camera" in axis for axis in axes):
         raise question("both sets need their cameras, as 'query_cam' and 'gallery_cam'", ignore)
     if len(axes) == 1 and places[0] not in fields.stated:
-        options = {"mates from one camera must be left out": fields.option("camera", places[0])}
-        raise question("the images have cameras", options | ignore)
+        case = "mates from one camera must be left out"
+        raise fields.whether("the images have cameras", case, "camera", *places)
     if len({axis["camera"].cat.categories.str.isdigit().all() for axis in axes}) > 1:
         raise InputError("one set's cameras are text and the other's numbers. Save them alike")
 
 
 def _check_no_cameras(fields: Fields) -> None:
     """Beside queries, a few labels under an unknown name may be cameras, which change the rates."""
-    if isinstance(fields.source, Table):
-        roles, places = ["camera"], fields.free[:1]
-    else:
-        roles, names = (
-            [side + "camera" for side in SIDES],
-            {k: fields.names[k] for k in fields.free},
-        )
-        places = [k for side in "qg" for k, name in names.items() if name.lower().startswith(side)]
-        places = [k for k in places if np.squeeze(fields.source.load(k)).ndim == 1]
+    roles, places = ["camera"], fields.free[:1]
+    if isinstance(arrays := fields.source, Arrays):
+        roles = [side + "camera" for side in SIDES]
+        places = [k for side in "qg" for k in fields.free if fields.names[k][0].lower() == side]
+        places = [place for place in places if np.squeeze(arrays.load(place)).ndim == 1]
     few = [k for k in places if 2 * len(fields.peek(k).categories) <= len(fields.peek(k))]
     if len(few) == len(roles):
-        options = {"that is the camera": fields.option(roles, *few)}
-        options["not"] = fields.option("ignore", *few)
-        raise question(f"nothing says what is in {fields.titles(few)}", options)
+        doubt = f"nothing says what is in {fields.titles(few)}"
+        raise fields.whether(doubt, "that is the camera", roles, *few)

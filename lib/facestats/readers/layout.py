@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from facestats.errors import InputError
-from facestats.readers.assembly import own_rows
 from facestats.readers.contents import Contents, Reading
+from facestats.readers.images import own_rows
 from facestats.scores.alignment import match_positions
 from facestats.scores.checks import FINE, TINY
 from facestats.scores.findings import question
@@ -50,7 +50,7 @@ def settle_layout(contents: Contents, reading: Reading) -> bool:
             reading.note("layout", "Images with one name on both sides were taken to be different.")
             contents.axes = _apart(contents.axes)
     elif order is None or reading.layout == "hits":
-        reading.note("left out", f"Images compared with themselves are left out: {shared:,}.")
+        reading.left_out("Images compared with themselves", shared)
     elif not certain:
         raise InputError(
             "the columns are in another order than the rows, and nothing shows which of a person's "

@@ -1,22 +1,23 @@
 """Lists with a row a comparison, and who is in each."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from facestats.errors import InputError
 from facestats.readers import formats, label_files, limits, people
 from facestats.readers.assembly import assemble
 from facestats.readers.contents import Contents, Reading
 from facestats.readers.fields import Fields
-from facestats.readers.formats import Arrays
-from facestats.readers.people import Axes
-from facestats.readers.roles import GENUINE, IMPOSTOR, SCORES, SIDES, flags, plain, role_of
-from facestats.readers.table import Table, is_word
+from facestats.readers.images import Axes, coded, has_both, image_names, names_of, with_people
+from facestats.readers.roles import GENUINE, IMPOSTOR, KINDS, SCORES, SIDES, flags, plain, role_of
+from facestats.readers.table import Arrays, Table, is_word
+from facestats.scores.scores import Kind
 
 BONA_FIDE = r"|-|0(\.0)?|no(ne)?|nan?|false|real|live|genuine|bona.?fide|(non.?)?target|impost[oe]r"
 POSITIONS = ["row", "column"]
@@ -26,49 +27,46 @@ POSITIONS = ["row", "column"]
 class Listing:
     """A list's `pairs`, each with a ``row`` and a ``column`` in the `axes` if it has any.
 
-    `marks` is the file whose column ``mate`` the pairs have. If `enrolled`, the gallery's names are
-    people's, as in Kaldi's trials.
+    Its images' names come from the file of the `fields`, and its column ``mate`` from `marks`.
     """
 
     pairs: pd.DataFrame
     axes: Axes
     fields: Fields
     marks: Fields
-    enrolled: bool = False
 
     @classmethod
     def of(cls, fields: Fields) -> Self:
         """The labels of a list, with each side's images numbered as they first appear."""
-        pairs = fields.labels("", "mate", "fold", "group", "attack", "matcher")
-        enrolled = "mate" in pairs and "target" in pairs["mate"].cat.categories
-        pairs = pairs.assign(mate=flags(pairs["mate"].array)) if "mate" in pairs else pairs
-        axes = []
+        pairs, axes = fields.labels("", "mate", "fold", "group", "attack", "matcher"), []
+        if "mate" in pairs:
+            fields.enrolled = "target" in pairs["mate"].cat.categories
+            pairs["mate"] = flags(pairs["mate"].array)
         for side, position in zip(SIDES, POSITIONS * fields.sided, strict=False):
-            templates = fields.places(f"{side}template") and (
-                fields.bob or not fields.places(f"{side}image")
-            )
-            labels = fields.labels(side, "subject", "template" if templates else "image")
+            templates = fields.places(f"{side}template")
+            by_template = templates and (fields.bob or not fields.places(f"{side}image"))
+            labels = fields.labels(side, "subject", "template" if by_template else "image")
             if labels.empty or len(pairs) not in (0, len(labels)):
                 raise InputError(f"each pair needs its {side[:-1]}: see --column NAME={side[:-1]}")
             key = np.zeros(len(labels), np.int64)
             for _, column in labels.items():
                 key = key * len(column.cat.categories) + column.cat.codes.to_numpy()
-            pairs[position], first = numbered(key)
+            pairs[position], first = _numbered(key)
             axes.append(labels.iloc[first].rename(columns={"template": "image"}))
-        fields.unordered &= not enrolled
-        return cls(pairs, [axis.reset_index(drop=True) for axis in axes], fields, fields, enrolled)
+        return cls(pairs, [axis.reset_index(drop=True) for axis in axes], fields, fields)
 
-    def contents(self) -> Contents:
+    def contents(self, reading: Reading) -> Contents:
         """Settle who is who, and assemble the scores."""
-        pairs, reading, axes = self.pairs.copy(), self.fields.reading, []
+        pairs, fields, axes = self.pairs.copy(), self.fields, []
         if pairs.empty:
             raise InputError("no comparison is left. Check the file")
-        for axis, position in zip(self.axes, POSITIONS, strict=False):
-            pairs[position], first = numbered(kept := pairs[position].to_numpy())
+        for axis, position in zip(self.axes, POSITIONS, strict=False):  # less the unused images
+            pairs[position], first = _numbered(kept := pairs[position].to_numpy())
             axes.append(axis.iloc[kept[first]].reset_index(drop=True))
         axes = _with_labels(axes, reading)
+        fields.unordered &= not self.marks.enrolled
         if "mate" not in pairs and axes:
-            return assemble(pairs, people.identify(axes, reading), self.fields)
+            return assemble(pairs, people.identify(axes, reading), fields, reading)
         if "mate" not in pairs:
             raise InputError(
                 "these scores do not say what was compared. Give their list as --pairs FILE or, if "
@@ -77,18 +75,20 @@ class Listing:
         if pairs["mate"].nunique() < 2:
             raise InputError("the list needs both mates and other pairs. Check their marks")
         ignore = self.marks.option("ignore", *self.marks.places("mate"))
-        if axes and (named := people.prove(axes, pairs, reading, ignore, self.enrolled)):
-            contents = assemble(pairs.drop(columns="mate"), named, self.fields, marked=True)
+        if not (named := axes and people.prove(axes, pairs, reading, ignore)):
+            _check_marks(pairs, self.marks, reading)
+            named = axes and _linked(axes, pairs, self.marks, reading)
+        if named:
+            contents = assemble(pairs, named, fields, reading)
         else:
-            contents = Contents(_anonymous(pairs, axes, reading), [])
+            contents = _anonymous(pairs, axes, reading)
         # The formats that mark their mates, from VoxCeleb's to bob.measure's, hold similarities.
         others, mates = pairs.groupby("mate")["score"].mean()
-        contents.convention = "similarity" if mates > others else None
-        return contents
+        return replace(contents, convention="similarity" if mates > others else None)
 
 
-def matchers_in(fields: Fields) -> Iterator[tuple[str, str, Listing]]:
-    """Each matcher's name, the role of its scores, and its list. It has a column, or some rows."""
+def matchers_in(fields: Fields) -> Iterator[tuple[str, Kind | None, Listing]]:
+    """Each matcher's name, the direction that the file implies, and its column or its rows."""
     for place in fields.places("matcher"):  # each must have scored as many pairs
         if place not in fields.stated and len(set(np.bincount(fields.peek(place).codes))) > 1:
             del fields.roles[place]
@@ -96,31 +96,26 @@ def matchers_in(fields: Fields) -> Iterator[tuple[str, str, Listing]]:
     if len(places) > 1 and places[0] not in fields.stated and role_of(fields.names[places[0]]):
         raise fields.which("several columns could be the score", places)
     scores = {place: fields.numbers([place]).ravel() for place in places}
+    fields.report()
     for place, score in scores.items():
         limits.check_count("rows", len(score), limits.MAX_LIST_ROWS)
         if len(whole.pairs) not in (0, len(score)):
             raise InputError("the scores and their labels differ in length. Save one entry a pair")
         pairs, column = whole.pairs.assign(score=score), fields.names[place] or str(place + 1)
+        kind = KINDS.get(fields.roles[place], "similarity" if fields.bob else None)
         parts = pairs.groupby("matcher", sort=False) if "matcher" in pairs else [("", pairs)]
         for matcher, part in parts:
             name = "/".join(filter(None, [matcher, column * (len(places) > 1)]))
-            yield (
-                name,
-                fields.roles[place],
-                Listing(part, whole.axes, fields, fields, whole.enrolled),
-            )
+            yield name, kind, replace(whole, pairs=part.drop(columns="matcher", errors="ignore"))
 
 
-def without_spoofs(listing: Listing) -> Listing:
+def without_spoofs(listing: Listing, reading: Reading) -> Listing:
     """An attack is neither a mate nor an impostor."""
-    if "attack" in listing.pairs:
-        spoof = ~listing.pairs["attack"].astype("str").str.lower().str.fullmatch(f"({BONA_FIDE})")
-        if spoof.any():
-            text = f"Spoofs, which are neither mates nor impostors, are left out: {spoof.sum():,}."
-            listing.fields.reading.note("left out", text)
-        listing.pairs = listing.pairs[~spoof]
-    listing.pairs = listing.pairs.drop(columns=["attack", "matcher"], errors="ignore")
-    return listing
+    if "attack" not in (pairs := listing.pairs):
+        return listing
+    spoof = ~pairs["attack"].str.lower().str.fullmatch(f"({BONA_FIDE})")
+    reading.left_out("Spoofs, which are neither mates nor impostors,", spoof.sum())
+    return replace(listing, pairs=pairs[~spoof].drop(columns="attack"))
 
 
 def read_genuine(path: Path, reading: Reading) -> Contents:
@@ -128,10 +123,9 @@ def read_genuine(path: Path, reading: Reading) -> Contents:
 
     def last_column(file: Path) -> np.ndarray:
         source = formats.load(file, sheet=reading.sheet)
-        if not isinstance(source, Table):
-            return source.numbers([-1]).ravel()
-        source = source.headed() if is_word(source.top[-1]) or not source.top[0] else source
-        return source.numbers([len(source.columns) - 1]).ravel()
+        if isinstance(source, Table) and (is_word(source.top[-1]) or not source.top[0]):
+            source = source.headed()
+        return source.numbers([len(source.top) - 1]).ravel()
 
     mates = last_column(path)
     with limits.errors_in(file := Path(reading.impostors or "")):
@@ -140,15 +134,11 @@ def read_genuine(path: Path, reading: Reading) -> Contents:
 
 def side_by_side(source: Table | Arrays) -> Contents | None:
     """The scores of a file that holds only two columns or arrays, ``genuine`` and ``impostor``."""
-    names = [plain(name) for name in (source.top if isinstance(source, Table) else source.names)]
-    kinds = [
-        [k for k, name in enumerate(names) if kind.fullmatch(name.replace("score", ""))]
-        for kind in (GENUINE, IMPOSTOR)
-    ]
-    if len(names) != 2 or not all(kinds):
+    names = [plain(name).replace("score", "") for name in source.top[:3]]
+    places = [k for kind in (GENUINE, IMPOSTOR) for k, x in enumerate(names) if kind.fullmatch(x)]
+    if len(names) != 2 or sorted(places) != [0, 1] or not GENUINE.fullmatch(names[places[0]]):
         return None
-    source = source.headed() if isinstance(source, Table) else source
-    columns = [source.numbers(places).ravel() for places in kinds]
+    columns = [source.headed().numbers([place]).ravel() for place in places]
     if isinstance(source, Table):  # the shorter column ends in empty cells
         columns = [each[: len(each) - np.isnan(each[::-1]).argmin()] for each in columns]
     return _two_kinds(*columns)
@@ -159,7 +149,7 @@ def _two_kinds(mates: np.ndarray, others: np.ndarray) -> Contents:
     return Contents(pd.DataFrame({"mate": mate, "score": np.r_[mates, others]}), [])
 
 
-def numbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _numbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each key's number, in the order of first appearance, and where each first appears."""
     codes = pd.factorize(keys)[0].astype(np.int32)
     return codes, np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
@@ -168,22 +158,72 @@ def numbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _with_labels(axes: Axes, reading: Reading) -> Axes:
     """The sides with the people that ``--labels`` gives for their names, if they need any."""
     table = isinstance(reading.labels, str | Path | pd.DataFrame) and not reading.labels_used
-    if not (axes and table) or reading.layout == "hits" or any(map(people.has_both, axes)):
+    if not (axes and table) or reading.layout == "hits" or any(map(has_both, axes)):
         return axes
     labels = pd.concat(label_files.given_axes(reading), ignore_index=True)
     named = [label_files.by_name(axis, labels) for axis in axes]
-    reading.labels_used = any(each is not None for each in named)
-    return [axis if each is None else each for axis, each in zip(axes, named, strict=True)]
+    reading.labels_used = any(map(has_both, named))
+    return named
 
 
-def _anonymous(pairs: pd.DataFrame, axes: Axes, reading: Reading) -> pd.DataFrame:
-    """The pairs less their names, and less the few that hold one name twice."""
-    own = people.same_names(axes, pairs) if axes else np.zeros(len(pairs), bool)
-    if pairs["mate"][own].all() and 0 < own.sum() < pairs["mate"].sum():
-        reading.note("left out", f"Images compared with themselves are left out: {own.sum():,}.")
-        pairs = pairs[~own]
+def _check_marks(pairs: pd.DataFrame, marks: Fields, reading: Reading) -> None:
+    """Marks that no names bear out, and that one threshold would give, may be its decisions."""
     ranges = pairs.groupby("mate")["score"].agg(["min", "max"])
-    if ranges["min"].max() > ranges["max"].min():
-        text = "One threshold parts the marked mates from the rest. If the marks are the matcher's "
-        reading.note("labels", text + "own decisions, no figure means anything.", caution=True)
-    return pairs.drop(columns=POSITIONS, errors="ignore")
+    gap, places = ranges["min"].max() - ranges["max"].min(), marks.places("mate")
+    if not gap > 0 or not places or places[0] in marks.stated:
+        return
+    doubt = f"one threshold parts the pairs just as {marks.title(places[0])} does"
+    # A threshold cuts through the scores, where a perfect matcher mostly leaves a clear gap.
+    narrow = gap < 0.05 * (ranges["max"].max() - ranges["min"].min())
+    if marks.places(*SCORES) and (narrow or marks.may_be_decisions(places[0])):
+        doubt += ", so that may hold the matcher's own decisions"
+        raise marks.whether(doubt, "it holds the truth", "mate", places[0])
+    text = f"O{doubt[1:]}. If those are the matcher's own decisions, no figure means anything."
+    reading.note("labels", text, caution=True)
+
+
+def _linked(axes: Axes, pairs: pd.DataFrame, marks: Fields, reading: Reading) -> Axes:
+    """People as the groups that mates link, if the list compares enough of them with each other.
+
+    In a sparse list, one person's pairs need not be linked, and would pass for many people.
+    """
+    from scipy.sparse.csgraph import connected_components
+
+    if any(map(has_both, axes)):  # the user has set these people aside
+        return []
+    names, mate = list(map(names_of, axes)), pairs["mate"].to_numpy()
+    if _same_names(axes, pairs)[~mate].any():  # each side numbers its images by itself
+        names[0] = "probe " + names[0]
+    probes, gallery = ids = coded(names)
+    first, second = probes[pairs["row"]], gallery[pairs["column"]]
+    distinct = pd.concat(names).drop_duplicates().reset_index(drop=True)
+    links = np.ones(mate.sum()), (first[mate], second[mate])
+    count, person = connected_components(sparse.coo_array(links, (len(distinct),) * 2), False)
+    one, other = person[first[~mate]].astype(np.int64), person[second[~mate]]
+    if (one == other).any() and not marks.places("mate"):
+        raise InputError(
+            "the names show no people, and the --pairs cannot all be mates. Mark each with 1 or 0, "
+            "or give each image's person with --labels"
+        )
+    compared = len(pd.unique(np.minimum(one, other) * count + np.maximum(one, other)))
+    enrolled = marks.enrolled and len(set(person[gallery])) == len(gallery)
+    if (one == other).any() or not (enrolled or compared >= count * (count - 1) / 8):
+        return []
+    reading.note("people", "A person is a set of images that the list's mates link.")
+    label = distinct.groupby(person).transform("min")
+    axes = [axis.assign(image=each) for axis, each in zip(axes, names, strict=True)]
+    return with_people(axes, [label.take(each).reset_index(drop=True) for each in ids])
+
+
+def _anonymous(pairs: pd.DataFrame, axes: Axes, reading: Reading) -> Contents:
+    """The pairs less their names, and less the few that hold one name twice."""
+    own = _same_names(axes, pairs) if axes else np.zeros(len(pairs), bool)
+    if pairs["mate"][own].all() and own.sum() < pairs["mate"].sum():
+        reading.left_out("Images compared with themselves", own.sum())
+        pairs = pairs[~own]
+    return Contents(pairs.drop(columns=POSITIONS, errors="ignore"), [])
+
+
+def _same_names(axes: Axes, pairs: pd.DataFrame) -> np.ndarray:
+    probes, gallery = coded(list(map(image_names, axes)))
+    return probes[pairs["row"]] == gallery[pairs["column"]]

@@ -83,13 +83,9 @@ def is_marker(file: Path) -> bool:
 
 def as_list(value: Any) -> list:
     """A value that may be one thing, several or none."""
-    return (
-        []
-        if value is None
-        else [value]
-        if isinstance(value, str | int | os.PathLike)
-        else list(value)
-    )
+    if isinstance(value, str | int | os.PathLike):
+        return [value]
+    return [] if value is None else list(value)
 
 
 def _split(path: Any) -> tuple[str, Any]:

@@ -1,18 +1,32 @@
-"""Who is in each image: from a column, from a folder of its path, or from the pairs' 1s and 0s."""
+"""Who is in each image? A column, a folder or the start of a name is a guess at that.
 
-import os
+The marks of a list's mates prove a guess. Without them the likeliest is taken, and a tie is asked.
+"""
+
 import re
-from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import compute as pc
-from scipy import sparse
 
 from facestats.errors import InputError
 from facestats.readers.contents import Reading
-from facestats.readers.roles import FILE, are_files, are_paths
+from facestats.readers.fields import Fields
+from facestats.readers.images import (
+    Axes,
+    Names,
+    coded,
+    gives_mates,
+    has_both,
+    names_of,
+    root,
+    stems,
+    with_people,
+)
+from facestats.readers.roles import SIDES, are_files, are_paths, flags, names_the_person
 from facestats.scores.findings import question
 
 NOT_PEOPLE = re.compile(
@@ -22,230 +36,196 @@ NOT_PEOPLE = re.compile(
 )
 VOXCELEB = re.compile(r"id\d{5}")
 PREFIXES = (r"-.*", r"_.*", r"-[^-]*$", r"_[^_]*$")  # what may follow the person in a file's name
-Axes = list[pd.DataFrame]
-People = list[pd.Series]  # the person in each image of each axis
+UNLIKELY, POSSIBLE, SURE = range(3)
 
 
-def names_of(axis: pd.DataFrame) -> pd.Series:
-    """The labels that must show the person."""
-    role = next(role for role in ("subject", "image", "template") if role in axis)
-    return axis[role].astype("str")
+@dataclass
+class Guess:
+    """The `people` on each axis, their `codes`, and a `note` that tells the user how they came.
+
+    They may be the folders at one `depth`, and come from the columns at some `places`.
+    """
+
+    people: Names
+    codes: list[np.ndarray]
+    note: str = ""
+    trust: int = POSSIBLE
+    depth: str = ""
+    places: tuple[int, ...] = ()
+
+    @property
+    def count(self) -> int:
+        return max(each.max() for each in self.codes) + 1
+
+    @property
+    def grouping(self) -> bytes:
+        """What is equal for two guesses that differ only in what they call the people."""
+        return pd.factorize(np.concatenate(self.codes))[0].tobytes()
+
+    def adopt(self, axes: Axes, reading: Reading) -> Axes:
+        """The axes with these people."""
+        if self.note:
+            reading.note("people", self.note)
+        return with_people(axes, self.people)
 
 
-def image_names(axis: pd.DataFrame) -> pd.Series:
-    """The labels that name the images, or else stand for such names."""
-    return axis["image"].astype("str") if "image" in axis else names_of(axis)
-
-
-def has_both(axis: pd.DataFrame) -> bool:
-    """Whether the people are given apart from the images' names."""
-    return "subject" in axis and "image" in axis
-
-
-def folders(paths: pd.Series, depth: str) -> pd.Series | None:
-    """The folder `depth` above each file, or the ``top`` one that varies; None if absent."""
-    paths = paths.str.replace("\\", "/")
-    parts = pc.split_pattern(pa.chunked_array(pa.array(paths)).combine_chunks(), "/")
-    starts, ends = parts.offsets.to_numpy()[:-1], parts.offsets.to_numpy()[1:]
-    places = starts + _root(paths).count("/") if depth == "top" else ends - 1 - int(depth)
-    if ((places < starts) | (places >= ends - 1)).any():
-        return None
-    return pd.Series(parts.values.take(places), dtype="str")
+def choose_column(fields: Fields) -> None:
+    """Leave one ``subject`` on each side, or none if the images' paths are to show the person."""
+    sides = list(SIDES) if fields.places("probe-subject") and fields.sided else [""]
+    roles = [f"{side}subject" for side in sides]
+    claims = list(product(*map(fields.places, roles)))
+    # A 'label' or a 'name' beside paths may only count the rows, or be a class such as the sex.
+    doubtful = claims and not any(_is_sure(fields, places) for places in claims)
+    paths = list(product(*(fields.places(f"{side}image")[:1] for side in sides)))
+    rivals = claims + paths if doubtful else claims
+    if len(rivals) > 1:
+        rivals = _likeliest_columns(fields, claims, rivals)
+    if len(rivals) > 1:
+        options = {f"it is {fields.titles(k)}": fields.option(roles, *k) for k in rivals}
+        if rivals[-1] in paths:
+            options.popitem()
+            options["it is a folder"] = fields.option("ignore", *sorted(set().union(*claims)))
+        raise question("several columns could name the person", options)
+    for role, person in zip(roles, rivals[0] if rivals else (), strict=False):
+        for place in [k for k, each in fields.roles.items() if each == role and k != person]:
+            _demote(fields, place, person)
 
 
 def identify(axes: Axes, reading: Reading) -> Axes:
     """The axes with a ``subject`` each. Where the labels are paths, a folder is the person."""
     names = list(map(names_of, axes))
-    paths = list(map(are_paths, names))
-    # Labels with no suffix that come again, within an axis or on the other, are people's names.
-    if (
-        any(paths)
-        and not reading.person_folder
-        and (not names[0].is_unique or _in_gallery(names).all())
-    ):
-        paths = [path and are_files(each) for path, each in zip(paths, names, strict=True)]
-    if not any(paths) or reading.person_folder == "none":
-        return with_people(axes, names)
-    readings = dict(_by_folder(names, paths, reading))
-    distinct = {depth: pd.concat(people).unique() for depth, people in readings.items()}
-    varying = [depth for depth in readings if len(distinct[depth]) > 1] or list(readings)[:1]
-    likely = [d for d in varying if all(map(VOXCELEB.fullmatch, distinct[d]))] or [
-        d for d in varying if not all(map(NOT_PEOPLE.fullmatch, distinct[d]))
-    ]
-    # Readings that group the images alike are one reading, and those with no mates are none.
-    by_grouping = {_grouping(readings[d]).tobytes(): d for d in reversed(likely or varying)}
-    choices = sorted(by_grouping.values())
-    choices = [depth for depth in choices if gives_mates(readings[depth])] or choices[:1]
-    if len(choices) > 1:
-        options = {f"it is {distinct[d][0]!r}": ["--person-folder", d] for d in choices}
-        example = names[[bool(each) for each in paths].index(True)].iloc[0]
-        raise question(f"several folders of {example!r} could be the person", options)
-    _note_folder(reading, readings[choices[0]], names)
-    return with_people(axes, readings[choices[0]])
+    guesses = _likeliest(by_folder(names, reading.person_folder))
+    if guesses and not reading.person_folder and not any(map(are_files, names)):
+        # Labels with no suffix that come again, within an axis or on the other, are people's names.
+        again = not names[0].is_unique or (names[1:] and set(names[0]) <= set(names[1]))
+        guesses = [] if again else guesses
+    if len(guesses) > 1:
+        options = {f"it is {g.people[0].iloc[0]!r}": ["--person-folder", g.depth] for g in guesses}
+        raise question(f"several folders of {names[0].iloc[0]!r} could be the person", options)
+    return guesses[0].adopt(axes, reading) if guesses else with_people(axes, names)
 
 
-def prove(
-    axes: Axes, pairs: pd.DataFrame, reading: Reading, ignore: list[str], enrolled: bool
-) -> Axes:
-    """The axes with the people that agree with each pair's ``mate``; none if no one is proved.
+def prove(axes: Axes, pairs: pd.DataFrame, reading: Reading, ignore: list[str]) -> Axes:
+    """The axes with the people that agree with each pair's ``mate``; none if the names show none.
 
-    `ignore` is the option that sets that column aside. For `enrolled`, see `Listing`.
+    `ignore` is the option that sets that column aside.
     """
-    names, mate = list(map(names_of, axes)), pairs["mate"].to_numpy()
-    stated = any(map(has_both, axes))
-
-    def wrong(people: People) -> np.ndarray:
-        probes, gallery = np.split(_grouping(people), [len(people[0])])
-        return (probes[pairs["row"]] == gallery[pairs["column"]]) != mate
-
-    paths = list(map(are_paths, names))
-    readings = {} if reading.person_folder and any(paths) else {"": names}
-    readings |= dict(_by_folder(names, paths, reading)) if any(paths) else {}
-    errors = {} if reading.person_folder == "none" else {d: wrong(p) for d, p in readings.items()}
-    # Some lists write 0 for a mate. A video's folder may agree by luck, but not a wider one.
-    if proved := [readings[d] for d, e in errors.items() if not e.any() or e.all()]:
-        people = min(proved, key=lambda each: _grouping(each).max())
-        _note_folder(reading, people, names)
-        return with_people(axes, people)
-    for ending in PREFIXES if errors and not (stated or reading.person_folder) else ():
-        people = [_stems(each).str.replace(f".*/|{ending}", "", regex=True) for each in names]
-        if not wrong(people).any():
-            reading.note("people", f"The person is the start of a name, as {people[0].iloc[0]}.")
-            return with_people(axes, people)
-    shares = {depth: error[mate].mean() + error[~mate].mean() for depth, error in errors.items()}
-    depth = min(shares, key=shares.__getitem__, default="")
-    # Names that say nothing are wrong about all the mates, or about all the others.
-    if errors and (stated or reading.person_folder or shares[depth] < (0.9 if depth else 0.6)):
-        row, column = pairs[["row", "column"]].iloc[errors[depth].argmax()]
-        options = {"the names are right": ignore + ["--person-folder", depth] * bool(depth)}
-        raise question(
-            f"the names and the marks of mates disagree in {errors[depth].sum():,} pairs, such as "
-            f"{names[0].iloc[row]!r} with {names[1].iloc[column]!r}",
-            options | {"the marks are": ["--person-folder", "none"]},
-        )
-    return [] if stated else _linked(axes, names, pairs, reading, enrolled)
-
-
-def same_names(axes: Axes, pairs: pd.DataFrame) -> np.ndarray:
-    """Which pairs have one name on both sides."""
-    probes, gallery = np.split(_grouping(list(map(image_names, axes))), [len(axes[0])])
-    return probes[pairs["row"]] == gallery[pairs["column"]]
-
-
-def with_people(axes: Axes, people: People) -> Axes:
-    """The axes with these subjects. Images lose the root and suffix, which vary among copies."""
-    found = []
-    for axis, subjects in zip(axes, people, strict=True):
-        named = (
-            "image" not in axis and "template" not in axis and not names_of(axis).equals(subjects)
-        )
-        axis = axis.assign(image=names_of(axis)) if named else axis
-        found.append(axis.assign(subject=subjects.astype("category")))
-    if images := [
-        axis["image"].astype("str").str.replace("\\", "/") for axis in found if "image" in axis
-    ]:
-        paths = pd.concat(images)
-        stems = _stems(paths.str.slice(len(_root(paths))))
-        short = stems if stems.nunique() == paths.nunique() else paths
-        for axis in (axis for axis in found if "image" in axis):
-            axis["image"], short = short.array[: len(axis)], short.iloc[len(axis) :]
-    return found
-
-
-def locate(wanted: pd.DataFrame, among: pd.DataFrame) -> np.ndarray:
-    """Each wanted image's place, or -1. Suffixes, and folders that one side lacks, are ignored."""
-    best = np.full(len(wanted), -1)
-    for ours in _spellings(wanted):
-        for theirs in _spellings(among):
-            shared = min(each.str.count("/").min() for each in (ours, theirs))
-            for depth in range(shared, min(shared, 1) - 1, -1):
-                keys, known = (
-                    s.str.replace(f"^.*/((?:[^/]*/){{{depth}}}[^/]*)$", r"\1", regex=True)
-                    for s in (ours, theirs)
-                )
-                if known.is_unique and keys.nunique() == ours.nunique():
-                    places = pd.Index(known).get_indexer(keys)
-                    best = max(best, places, key=lambda each: np.count_nonzero(each >= 0))
-                if best.min() >= 0:
-                    return best
-    return best
-
-
-def _spellings(axis: pd.DataFrame) -> Iterator[pd.Series]:
-    names = image_names(axis).str.replace("\\", "/")
-    yield _stems(names)
-    if has_both(axis):
-        yield names_of(axis) + "/" + _stems(names)
-    yield names
-
-
-def _by_folder(names: People, paths: list, reading: Reading) -> Iterator[tuple[str, People]]:
-    depths = pd.concat([n for n, path in zip(names, paths, strict=True) if path]).str.count(
-        r"[/\\]"
-    )
-    every = [*map(str, range(1, depths.min() + 1)), *["top"] * bool(depths.min() < depths.max())]
-    for depth in every if reading.person_folder in (None, "none") else [reading.person_folder]:
-        people = [folders(n, depth) if path else n for n, path in zip(names, paths, strict=True)]
-        if all(each is not None for each in people):
-            yield depth, people
-        elif reading.person_folder:
-            raise InputError(f"some paths have too few folders for --person-folder {depth}")
-
-
-def _linked(
-    axes: Axes, names: People, pairs: pd.DataFrame, reading: Reading, enrolled: bool
-) -> Axes:
-    """People as the groups that mates link, if the list compares enough of them with each other.
-
-    In a sparse list, one person's pairs need not be linked, and would pass for many people.
-    """
-    from scipy.sparse.csgraph import connected_components
-
-    mate = pairs["mate"].to_numpy()
-    if same_names(axes, pairs)[~mate].any():  # each side numbers its images by itself
-        names = ["probe " + names[0], names[1]]
-    ids, distinct = pd.factorize(pd.concat(names))
-    first, second = ids[pairs["row"]], ids[len(names[0]) + pairs["column"]]
-    links = sparse.coo_array(
-        (np.ones(mate.sum()), (first[mate], second[mate])), (len(distinct),) * 2
-    )
-    count, person = connected_components(links, directed=False)
-    one, other = person[first[~mate]].astype(np.int64), person[second[~mate]]
-    compared = len(pd.unique(np.minimum(one, other) * count + np.maximum(one, other)))
-    enrolled &= len(set(person[ids[len(names[0]) :]])) == len(names[1])
-    if (one == other).any() or not (enrolled or compared >= count * (count - 1) / 8):
+    if reading.person_folder == "none":
         return []
-    reading.note("people", "A person is a set of images that the list's mates link.")
-    label = pd.Series(distinct).groupby(person).transform("min").take(ids).reset_index(drop=True)
-    people = [label[: len(names[0])], label[len(names[0]) :].reset_index(drop=True)]
-    return with_people([axis.assign(image=n) for axis, n in zip(axes, names, strict=True)], people)
+    names, mate = list(map(names_of, axes)), pairs["mate"].to_numpy()
+    stated = reading.person_folder or any(map(has_both, axes))
+
+    def wrong(guess: Guess) -> np.ndarray:
+        return (guess.codes[0][pairs["row"]] == guess.codes[1][pairs["column"]]) != mate
+
+    def agrees(guess: Guess) -> bool:
+        return wrong(guess).sum() in (0, len(mate))  # some lists write 0 for a mate
+
+    guesses = by_folder(names, reading.person_folder)
+    if not (guesses and reading.person_folder):
+        guesses.insert(0, Guess(names, coded(names)))
+    if proved := list(filter(agrees, guesses)):
+        # A video's folder may agree by luck, but not a wider one.
+        return min(proved, key=lambda guess: guess.count).adopt(axes, reading)
+    for ending in () if stated else PREFIXES:
+        people = [stems(each).str.replace(f".*/|{ending}", "", regex=True) for each in names]
+        note = f"The person is the start of a name, as {people[0].iloc[0]}."
+        if agrees(guess := Guess(people, coded(people), note)):
+            return guess.adopt(axes, reading)
+    # Names that say nothing are wrong about all the mates, or about all the others.
+    shares = [errors[mate].mean() + errors[~mate].mean() for errors in map(wrong, guesses)]
+    nearest = guesses[np.argmin(shares)]
+    if not stated and min(shares) >= (0.9 if nearest.depth else 0.6):
+        return []
+    row, column = pairs[["row", "column"]].iloc[wrong(nearest).argmax()]
+    folder = ["--person-folder", nearest.depth] if nearest.depth else []
+    raise question(
+        f"the names and the marks of mates disagree in {wrong(nearest).sum():,} pairs, such as "
+        f"{names[0].iloc[row]!r} with {names[1].iloc[column]!r}",
+        {"the names are right": ignore + folder, "the marks are": ["--person-folder", "none"]},
+    )
 
 
-def _note_folder(reading: Reading, people: People, names: People) -> None:
-    for person, path in [(p, n) for p, n in zip(people, names, strict=True) if p is not n][:1]:
-        example = "/".join(re.split(r"[/\\]", path.iloc[0])[-3:])
-        reading.note("people", f"The person is a folder: {person.iloc[0]} in {example}.")
+def by_folder(names: Names, chosen: str | None = None) -> list[Guess]:
+    """A guess for each folder of the paths, or for the `chosen` one. Other labels stay as given."""
+    paths = {k: each.str.replace("\\", "/") for k, each in enumerate(names) if are_paths(each)}
+    if not paths or chosen == "none":
+        return []
+    depths, guesses = pd.concat(paths.values()).str.count("/"), []
+    every = [*map(str, range(1, depths.min() + 1)), *["top"] * bool(depths.min() < depths.max())]
+    for depth in [chosen] if chosen else every:
+        found = {k: _folders(each, depth) for k, each in paths.items()}
+        if all(map(len, found.values())):
+            people, k = [found.get(k, each) for k, each in enumerate(names)], min(found)
+            example = "/".join(paths[k].iloc[0].split("/")[-3:])
+            note = f"The person is a folder: {found[k].iloc[0]} in {example}."
+            guesses.append(Guess(people, coded(people), note, _trust(people), depth))
+    if not guesses:
+        raise InputError(f"some paths have too few folders for --person-folder {chosen}")
+    return guesses
 
 
-def _grouping(people: People) -> np.ndarray:
-    return pd.factorize(pd.concat(people))[0]
+def _folders(paths: pd.Series, depth: str) -> pd.Series:
+    """The folder `depth` above each file, or the ``top`` one that varies; none if any lacks it."""
+    parts = pc.split_pattern(pa.chunked_array(pa.array(paths)).combine_chunks(), "/")
+    starts, ends = parts.offsets.to_numpy()[:-1], parts.offsets.to_numpy()[1:]
+    places = starts + root(paths).count("/") if depth == "top" else ends - 1 - int(depth)
+    inside = ((starts <= places) & (places < ends - 1)).all()
+    return pd.Series(parts.values.take(places) if inside else [], dtype="str")
 
 
-def gives_mates(people: People) -> bool:
-    """Whether anyone has two images to compare."""
-    return bool(_in_gallery(people).any()) if len(people) > 1 else not people[0].is_unique
+def _trust(folders: Names) -> int:
+    names = pd.concat(folders).unique()
+    if all(map(VOXCELEB.fullmatch, names)):
+        return SURE
+    return UNLIKELY if all(map(NOT_PEOPLE.fullmatch, names)) else POSSIBLE
 
 
-def _in_gallery(people: People) -> np.ndarray:
-    """Which labels of the first axis come on the second. `Series.isin` would take far longer."""
-    probes, gallery = np.split(_grouping(people), [len(people[0])])
-    return np.isin(probes, gallery)
+def _likeliest(guesses: list[Guess]) -> list[Guess]:
+    """The guesses that no other beats. Of those that group the images alike, the first stays."""
+    merits = [(guess.count > 1, guess.trust, gives_mates(guess.codes)) for guess in guesses]
+    best: dict[bytes, Guess] = {}
+    for guess, merit in zip(guesses, merits, strict=True):
+        if merit == max(merits):  # and without mates there is nothing to choose between
+            best.setdefault(guess.grouping if merit[0] and merit[2] else b"", guess)
+    return list(best.values())
 
 
-def _stems(paths: pd.Series) -> pd.Series:
-    return paths.str.replace(FILE, "", regex=True)
+def _likeliest_columns(fields: Fields, claims: list[tuple], rivals: list[tuple]) -> list[tuple]:
+    """Which of the `rivals` may show the person: by its folders or, among `claims`, as it is."""
+    guesses = []
+    for places in rivals:
+        columns = list(map(fields.peek, places))
+        names = [pd.Series(column.categories) for column in columns]
+        whole = places in claims and not are_files(names[0])
+        for guess in [Guess(names, coded(names))] * whole + by_folder(names):
+            sure = places in claims and guess.trust == POSSIBLE and _is_sure(fields, places)
+            rows = [codes[column.codes] for codes, column in zip(guess.codes, columns, strict=True)]
+            guesses.append(replace(guess, codes=rows, trust=guess.trust + sure, places=places))
+    if fields.listed and len(claims[0]) == 2 and (mate := fields.places("mate")):
+        marks = flags(fields.peek(mate[0]))
+        guesses = [g for g in guesses if np.array_equal(np.equal(*g.codes), marks)] or guesses
+    # A column that agrees with one folder says which it is. Two classes could be anything.
+    columns_say = {guess.grouping for guess in guesses if not guess.depth and guess.count > 2}
+    if any(guess.depth and guess.grouping in columns_say for guess in guesses):
+        guesses = [guess for guess in guesses if not guess.depth or guess.grouping in columns_say]
+    # OpenFace numbers its classes anew in each run, so names serve better than bare numbers.
+    guesses.sort(key=lambda guess: guess.depth)
+    guesses.sort(key=lambda g: not fields.names[g.places[0]] and g.people[0].str.isdigit().all())
+    best = {guess.places for guess in _likeliest(guesses)}
+    return [places for places in rivals if places in best] or claims[:1]
 
 
-def _root(paths: pd.Series) -> str:
-    shared = os.path.commonprefix([paths.min(), paths.max()])  # noqa: RUF071
-    return shared[: shared.rfind("/") + 1]
+def _is_sure(fields: Fields, places: tuple) -> bool:
+    return all(place in fields.stated or names_the_person(fields.names[place]) for place in places)
+
+
+def _demote(fields: Fields, place: int, person: int) -> None:
+    """What is not the `person` names the image, unless it only counts classes or rows."""
+    image, labels = fields.roles.pop(place).replace("subject", "image"), fields.peek(place)
+    names = labels.categories
+    finer = fields.listed and len(names) > len(fields.peek(person).categories)
+    distinct = len(names) == len(labels) and not names.str.isdigit().all()
+    if not fields.places(image) and (finer or distinct or are_files(names)):
+        fields.roles[place] = image
+        fields.independent = fields.listed

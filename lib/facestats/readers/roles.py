@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from facestats.errors import InputError
 from facestats.scores.scores import Kind
 
 # Names are compared without case, punctuation or a final s.
@@ -39,7 +40,6 @@ SIDES = {
     "gallery-": "gallery|g|bioref|reference|ref|target|enrol+(ment)?|col|column",
 }
 NUMBERED = {"probe-": "2|b|right|second", "gallery-": "1|a|left|first"}  # either may be the probe
-ROLES = (*NAMES, *(side + role for side in SIDES for role in SIDED))
 KINDS: dict[str, Kind] = {"distance": "distance", "similarity": "similarity"}
 SCORES = ("score", *KINDS)
 DIMENSION = re.compile(r"(|[cdefvxz]|col|column|dim\w*|emb\w*|feat\w*|pc|rep|var|vec\w*)\d+")
@@ -66,9 +66,21 @@ def role_of(name: str, sides: dict[str, str] = SIDES) -> str:
     return next((role for role, each in patterns if any(map(each.fullmatch, spellings))), "")
 
 
+def stated_role(word: object) -> str:
+    """The role that the user means by a word after ``--column NAME=``."""
+    role = str(word).lower().replace("_", "-")
+    role += "-subject" * (role in ("probe", "gallery"))
+    if role not in (*NAMES, *map("".join, product(SIDES, SIDED))):
+        raise InputError(
+            f"--column takes NAME=ROLE, and {word!r} is no role. Choose from "
+            f"{', '.join(NAMES)}; or put probe- or gallery- before one of the first six"
+        )
+    return role
+
+
 def names_the_person(name: str) -> bool:
     """Whether a name can only mean the person, as ``label`` and ``id`` need not."""
-    return bool(re.search(f"{PERSON}s?$|^{PERSON}", plain(name)))
+    return bool(re.search(f"{PERSON}s?$|^{PERSON}|.referenceid$", plain(name)))
 
 
 def counting(names: Sequence[str]) -> range:

@@ -19,7 +19,7 @@ from facestats.readers.roles import (
     plain,
     role_of,
 )
-from facestats.readers.table import Table, is_fraction, is_word, mostly
+from facestats.readers.table import Arrays, Table, is_word, mostly
 from facestats.scores.findings import question
 
 MOST_COLUMNS = 64
@@ -31,42 +31,42 @@ SIGNATURES = {  # what a list with no header has beside its scores and its 1s an
 }
 
 
-def list_fields(path: Path, table: Table, reading: Reading, scored: bool = True) -> Fields | None:
+def list_fields(
+    path: Path, table: Table | Arrays, reading: Reading, scored: bool = True
+) -> Fields | None:
     """The roles in a table with a row a comparison, or None if it is no such table."""
-    if len(table.columns) > MOST_COLUMNS:
+    if len(table.top) > MOST_COLUMNS:
         return None
+    if isinstance(table, Arrays):
+        fields = Fields(path, table, reading)
+        fields.name_roles(fields.free)
+        fields.as_pairs()
+        return fields
     table = table.headed() if _has_header(table, reading) else table
     fields, sample = Fields(path, table, reading), table.sample
     labels_columns = set(table.top[1:]) & set(sample[0]) - {""}
     if (labels_columns if table.names else len(sample) > 5) or fields.places("embedding"):
         return None
-    fractions = [
-        k for k in fields.free if mostly(is_fraction, sample[k]) and not is_flag(sample[k])
-    ]
-    run = [k for k in counting(fields.names) if not mostly(is_word, sample[k])]
-    unlabelled = [
-        k for k in [*fractions, *run] if role_of(fields.names[k]) not in (*SCORES, "ignore")
-    ]
-    fields.name_roles(k for k in fields.free if k not in unlabelled)
-    fields.find_mates()
-    named = bool(table.names and (fields.sided or fields.places("mate") or fields.places(*SCORES)))
+    fractions = [k for k in table.holding("fractions", fields.free) if not is_flag(sample[k])]
+    run = [place for place in counting(fields.names) if table.kind(place) != "words"]
+    numbers = [k for k in [*fractions, *run] if role_of(fields.names[k]) not in (*SCORES, "ignore")]
+    fields.name_roles(place for place in fields.free if place not in numbers)
+    fields.as_pairs()
+    named = bool(table.names and (fields.sided or fields.places("mate", *SCORES)))
     dimensions = run and (DIMENSION.fullmatch(plain(fields.names[run[0]])) or not named)
-    if not fields.sided and (dimensions or any(map(table.holds_lists, range(len(sample))))):
+    if not fields.sided and (dimensions or table.holding("vectors", range(len(sample)))):
         return None
     fractions = [place for place in fractions if place in fields.free]
     if not scored:
         fields.give("ignore", fractions)
     elif not fields.places(*SCORES):
-        if not named and len(fractions) > 1:
-            return None
         fields.give("score", fractions or _whole_scores(fields, table, named))
-        if not fields.places("score") and not named:
+        if not named and len(fields.places("score")) != 1:
             return None
     if not fields.sided and not _by_signature(fields, table):
         return None
     if scored and not fields.places(*SCORES):
         raise InputError("the list holds no scores. Give it as --pairs, beside a file that does")
-    fields.listed = True
     return fields
 
 
@@ -100,7 +100,7 @@ def _has_header(table: Table, reading: Reading) -> bool:
 
 def _whole_scores(fields: Fields, table: Table, named: bool) -> list[int]:
     """The last column of whole numbers, if the others show that this is no grid of them."""
-    numeric = [place for place in fields.free if not mostly(is_word, table.sample[place])]
+    numeric = [place for place in fields.free if table.kind(place) != "words"]
     words = [place for place in fields.free if place not in numeric]
     if not (named or any(words) or (len(numeric) == len(table.columns) < 3)):
         return []
@@ -116,9 +116,8 @@ def _by_signature(fields: Fields, table: Table) -> bool:
         for place in [place for place in free if _marks_mates(fields, place)][-1:]:
             # Yes and no may be the matcher's decisions, but no matcher answers 'genuine'.
             if table.names and not fields.peek(place).categories.str.fullmatch(TRUTH).any():
-                options = {"it says which pairs are mates": fields.option("mate", place)}
-                options["not"] = fields.option("ignore", place)
-                raise question(f"{fields.title(place)} holds only two values", options)
+                doubt = f"{fields.title(place)} holds only two values"
+                raise fields.whether(doubt, "it says which pairs are mates", "mate", place)
             fields.roles[place] = "mate"
             free.remove(place)
     if table.names and fields.places("mate"):

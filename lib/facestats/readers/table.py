@@ -1,9 +1,10 @@
-"""A table's cells, from any format, and how they become labels and numbers."""
+"""What a file of any format holds, a table or named arrays, as labels and as numbers."""
 
 import copy
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property
 from itertools import islice
 from typing import Any
 
@@ -13,7 +14,7 @@ import pyarrow as pa
 from pyarrow import compute as pc
 
 from facestats.errors import InputError
-from facestats.readers.limits import check_memory
+from facestats.readers.limits import check_memory, unless_damaged
 from facestats.scores.labels import as_text
 
 SAMPLE_ROWS = 40
@@ -21,6 +22,8 @@ CELLS_AT_ONCE = 2**22
 MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none")
 NUMBER = re.compile(r"[-+−]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|inf|infinity)", re.IGNORECASE)
 WHOLE = re.compile(r"[-+−]?\d+([.,]0)?")
+VECTOR = re.compile(rf"\[\s*({NUMBER.pattern}|nan|none)?([,\s\]]|$)", re.IGNORECASE)
+Loaders = Sequence[tuple[str, Callable[[], Any]]]  # each array's name, and what loads it
 
 
 def is_word(cell: str) -> bool:
@@ -61,6 +64,39 @@ def as_labels(values: Any, name: str) -> pd.Categorical:
     return pd.Categorical.from_codes(codes[coded.indices], names, validate=False)
 
 
+class Arrays:
+    """A file's arrays by their `names`, each loaded only when it is asked for."""
+
+    skipped = ()
+
+    def __init__(self, loaders: Loaders, kind: str = "") -> None:
+        self.names = self.top = [name for name, _ in loaders]
+        self.load = cache(unless_damaged(kind)(lambda place: loaders[place][1]()))
+
+    def line(self, row: int) -> int:
+        return row + 1
+
+    def cell(self, row: int, place: int) -> str:
+        return f"entry {row + 1} of {self.names[place] or 'labels'!r}"
+
+    def headed(self) -> "Arrays":
+        return self
+
+    def labels(self, place: int) -> pd.Categorical:
+        """One array as text."""
+        return as_labels(self.load(place), repr(self.names[place] or "labels"))
+
+    def numbers(self, places: Sequence[int]) -> np.ndarray:
+        """One array as rows x columns."""
+        values = self.load(places[0])
+        if values.ndim not in (1, 2) or values.dtype.kind not in "biuf" or not values.size:
+            raise InputError(
+                f"{self.names[places[0]] or 'the array'} has shape {values.shape} and type "
+                f"{values.dtype}. Save a two-dimensional array of numbers, one image a row"
+            )
+        return values[:, None] if values.ndim == 1 else values
+
+
 class Table:
     """Columns of cells, with their `names` if there is a header, and a `sample` of each as text."""
 
@@ -94,9 +130,30 @@ class Table:
         """The header, or else the first row."""
         return self.names or [cells[0] for cells in self.sample]
 
+    @cached_property
+    def has_fractions(self) -> bool:
+        return any(is_fraction(cell) for cells in self.sample for cell in cells)
+
+    def kind(self, place: int) -> str:
+        """What a column mostly holds: vectors, words, fractions or whole numbers."""
+        cells = self.sample[place]
+        if any(map(VECTOR.match, cells[:9])):
+            return "vectors"
+        if mostly(is_word, cells):
+            return "words"
+        return "fractions" if mostly(is_fraction, cells) else "whole numbers"
+
+    def holding(self, kind: str, places: Iterable[int]) -> list[int]:
+        """Those of the `places` that are of this `kind`."""
+        return [place for place in places if self.kind(place) == kind]
+
     def line(self, row: int) -> int:
         """The line of the file that holds a row."""
         return next(islice(self.lines(), row, None))
+
+    def cell(self, row: int, place: int) -> str:
+        """What a message calls a cell."""
+        return f"line {self.line(row)}, column {place + 1}"
 
     def headed(self) -> "Table":
         """The table with its first row for the names of the columns, unless they have names."""
@@ -110,19 +167,15 @@ class Table:
         table.sample = [each[1:] for each in self.sample]
         return table
 
-    def labels(self, place: int, required: bool = True) -> pd.Categorical:
+    def labels(self, place: int) -> pd.Categorical:
         """One column as text."""
         if pa.types.is_nested(self.columns[place].type):
             raise InputError(f"column {place + 1} has several fields. Give one label a row")
-        labels = as_labels(self.columns[place], "")
-        if required and "" in labels.categories:
-            line = self.line(int(np.argmax(labels == "")))
-            raise InputError(f"line {line}, column {place + 1} needs a label. Add it")
-        return labels
+        return as_labels(self.columns[place], "")
 
     def numbers(self, places: Sequence[int]) -> np.ndarray:
         """Rows x these columns, read exactly. An empty cell, ``NA`` and the like are NaN."""
-        if self.holds_lists(places[0]):
+        if self.kind(places[0]) == "vectors":
             return self._vectors(places[0])
         check_memory("the table", (len(self), len(places)))
         single = all(self.columns[place].type == pa.float32() for place in places)
@@ -133,15 +186,8 @@ class Table:
             values[:, start : start + step] = self._parsed(part, comma).reshape(len(part), -1).T
         return values
 
-    def holds_lists(self, place: int) -> bool:
-        """Whether each cell of a column is a whole vector."""
-        return any(
-            cell[:1] == "[" and not is_word(re.split(r"[,\s\]]", cell[1:].strip())[0])
-            for cell in self.sample[place][:9]
-        )
-
     def _is_empty(self, place: int) -> bool:
-        return not any(self.sample[place]) and len(self.labels(place, False).categories) == 1
+        return not any(self.sample[place]) and len(self.labels(place).categories) == 1
 
     def _parsed(self, places: Sequence[int], comma: bool) -> np.ndarray:
         columns = [self.columns[place] for place in places]
@@ -160,7 +206,7 @@ class Table:
         bad = pc.index(pc.match_substring_regex(text, number), False)
         column, row = divmod(bad.as_py(), len(self))
         raise InputError(
-            f"line {self.line(row)}, column {places[column] + 1}: "
+            f"{self.cell(row, places[column])}: "
             f"{str(cells[bad.as_py()]).strip()[:40]!r} is not a number with a decimal "
             f"{'comma' if comma else 'point'}. Correct it, or write nan for a failed comparison"
         )

@@ -10,86 +10,84 @@ from facestats.errors import InputError
 from facestats.readers import grids, label_files, people
 from facestats.readers.contents import Contents, Reading
 from facestats.readers.fields import Fields
-from facestats.readers.people import Axes
+from facestats.readers.images import Axes, names_of
 from facestats.readers.roles import DIMENSION, are_paths, counting, plain, role_of
-from facestats.readers.table import NUMBER, Table, is_fraction, is_word, mostly
+from facestats.readers.table import NUMBER, Table, is_fraction, is_word
 from facestats.scores.checks import TINY
 from facestats.scores.scores import Scores
 
 EDGE = 16  # the most columns of labels on either side of the numbers
+INDEX = re.compile(r"index|unnamed\d+")
 SUMMARIES = ("total", "grandtotal", "sum", "mean", "average")
 
 
 def wide_fields(path: Path, table: Table, reading: Reading) -> Fields:
     """The roles of the columns. The ``numbers`` are all that is no label."""
     table = table.headed() if _has_header(table) or reading.names_any(table.top) else table
-    fields, sample, people = Fields(path, table, reading), table.sample, set(table.sample[0])
-    edges = [place for place in fields.free if not EDGE <= place < len(sample) - EDGE]
-    vectors, run = list(filter(table.holds_lists, edges)), counting(fields.names)
-    words = [place for place in edges if mostly(is_word, sample[place]) and place not in vectors]
-    # pandas calls the rows' labels 'index' or 'Unnamed: 0', whatever they hold.
-    labels = [k for k in words if re.fullmatch(r"index|unnamed\d+", plain(fields.names[k]))]
-    fields.name_roles(
-        k for k in edges if k not in [*run, *labels] and fields.names[k] not in people
-    )
-    for place in set(fields.roles) - set(fields.stated) - set(words) - set(vectors):
-        role, whole = fields.roles[place], not mostly(is_fraction, sample[place])
-        if not (run or vectors or (role == "subject" and whole) or (role == "ignore" and place)):
-            del fields.roles[place]  # the corner of a matrix can be anything, and so can a person
-    label_files.find_sets(fields, table)
-    if (
-        not fields.places("subject")
-        and 0 in fields.free
-        and 0 not in run
-        and _has_row_labels(table)
-    ):
-        before = [k for k in fields.free if k < run.start and not mostly(is_fraction, sample[k])]
-        fields.give("subject", {0, *before} - set(vectors))
-    numbers = [place for place in fields.free if place not in words]
+    fields, run = Fields(path, table, reading), counting(table.names or [])
+    edges = [place for place in fields.free if not EDGE <= place < len(table.top) - EDGE]
+    words, vectors = (table.holding(kind, edges) for kind in ("words", "vectors"))
+    titled = [k for k in edges if k not in run and fields.names[k] not in table.sample[0]]
+    for place, role in fields.name_roles(titled).items():
+        # pandas calls the rows' labels 'index' or 'Unnamed: 0', whatever they hold.
+        index = INDEX.fullmatch(plain(fields.names[place])) and (place in words or place == 1)
+        # The corner of a matrix can be anything, and so can a person in its header.
+        label = (role == "subject" and table.kind(place) != "fractions") or place in words
+        if index or not (label or run or vectors or (role == "ignore" and place)):
+            del fields.roles[place]
+    named = fields.places("subject")
+    fields.as_images()
+    # Labels with no known name lead the numbers, perhaps after the rows' numbers.
+    numbered = fields.roles.get(0) in (None, "subject") and _is_numbered(fields)
+    if not named and 0 in fields.free and 0 not in run and _holds_labels(table, 0):
+        end = max(run.start, 2) if table.names and numbered else run.start
+        before = [place for place in titled if place < end and place in fields.free]
+        fields.give("subject", {0, *(k for k in before if _holds_labels(table, k))})
     # Words among the numbers are faults in them, which reading the numbers will name.
-    outer = [
-        k for k in words if k in fields.free and not (numbers and numbers[0] < k < numbers[-1])
-    ]
+    others = [k for k in fields.free if k not in words and not (numbered and k == 0)]
+    numbers = vectors or run or others or [0]
+    outer = [k for k in words if k in fields.free and not numbers[0] < k < numbers[-1]]
     matrix = table.names and fields.places("subject") and not (vectors or run)
     fields.give("ignore" if matrix else "subject", outer)
-    if vectors or any(map(table.holds_lists, fields.places("embedding"))):
-        fields.give("embedding", [] if fields.places("embedding") else vectors)
-    else:
-        fields.give("numbers", fields.free)
+    if numbered and set(fields.places("subject")) - {0}:
+        fields.roles[0] = "ignore"
+    if not table.holding("vectors", fields.places("embedding")):
+        fields.give("embedding" if vectors else "numbers", vectors or fields.free)
     if not fields.places("numbers", "embedding"):
         raise InputError(
-            f"the file holds no scores: a cell such as {sample[-1][-1][:40]!r} is no number. Part "
-            "plain numbers by commas, semicolons or tabs; a list of trials goes after --pairs"
+            f"the file holds no scores: a cell such as {table.sample[-1][-1][:40]!r} is no number. "
+            "Part plain numbers by commas, semicolons or tabs; a list of trials goes after --pairs"
         )
-    label_files.find_classes(fields)
     return fields
 
 
 def read_wide(fields: Fields, table: Table) -> Contents:
     """The numbers, with the labels that the table or ``--labels`` gives."""
+    if table.holding("vectors", fields.places("embedding")):
+        return grids.read_arrays(fields)
     reading, own = fields.reading, label_files.axes_in(fields)
-    if any(map(table.holds_lists, fields.places("embedding"))):
-        return grids.read_array(fields, fields.places("embedding"), own)
     places = [k for k, role in sorted(fields.roles.items()) if role in ("numbers", "embedding")]
     role, values = "embedding" if fields.places("embedding") else "numbers", fields.numbers(places)
     header = [fields.names[place] for place in places] if table.names else []
     if 0 < (failed := len(values) - len(places)) <= table.empty_columns and not header:
         values = np.pad(values, [(0, 0), (0, failed)], constant_values=np.nan)
-    if 2 * len(run := counting(header)) > len(header):
-        part = slice(run.start, run.stop)
-        own = [] if reading.labels is not None and _only_count_rows(own, header) else own
-        if role == "embedding" or _are_dimensions(values[:, part], own, header[part], fields):
-            fields.used -= set(places) - set(places[part])
-            values, places, header = values[:, part], places[part], []
+    run = counting(header)
+    part = slice(run.start, run.stop) if (numbered := 2 * len(run) > len(header)) else slice(None)
+    if numbered and reading.labels is not None and fields.places("subject") == [0]:
+        own = [] if len(own) == 1 and _is_numbered(fields) else own
+    sure = not header or role == "embedding"
+    if sure or _are_dimensions(values[:, part], header[part], own, fields):
+        fields.used -= set(places) - set(places[part])
+        values, places, header = values[:, part], places[part], []
     if len(own) == 1:
-        _check_no_summary(people.names_of(own[0]), header, table)
-    if not header or role == "embedding" or _name_dimensions(header, own, fields):
+        _check_no_summary(names_of(own[0]), header, table)
+    if not header:
         return grids.labelled(fields, values, own, role, places)
     if "" in header:
         raise InputError(f"the header's column {places[header.index('')] + 1} needs a label")
     if not own:
         return grids.labelled(fields, values, [pd.DataFrame({"subject": header})], "score")
-    rows = people.names_of(own[0]).tolist()
+    rows = names_of(own[0]).tolist()
     header = _respelt(header, rows, reading)
     enrolled = len(header) >= 2 * len(rows) == 2 * len({*rows, *header}) > 2 * TINY
     if (enrolled or plain(fields.names[0]).startswith("gallery")) and reading.layout is None:
@@ -107,61 +105,57 @@ def _has_header(table: Table) -> bool:
         return any(map(is_word, top + rows)) or not any(map(is_fraction, top))
     if not top or any(map(is_fraction, top)):
         return False
-    fractions = any(is_fraction(cell) for cells in table.sample[1:] for cell in cells[1:])
     shared = 2 * len([label for label in rows if label in top]) > len(rows)
-    numbered = fractions and 2 * len(counting(table.top)) > len(top)
-    return numbered or (shared and (fractions or not NUMBER.fullmatch(corner)))
+    numbered = table.has_fractions and 2 * len(counting(table.top)) > len(top)
+    return numbered or (shared and (table.has_fractions or not NUMBER.fullmatch(corner)))
 
 
-def _has_row_labels(table: Table) -> bool:
-    first = table.sample[0]
-    if mostly(is_word, first) or (table.names and not table.names[0]):
+def _holds_labels(table: Table, place: int) -> bool:
+    """Whether a column before the numbers names the rows."""
+    cells = table.sample[place]
+    if table.kind(place) == "words" or (table.names and not table.names[place]):
         return True
-    if any(map(is_fraction, first)):
+    if table.kind(place) == "vectors" or any(map(is_fraction, cells)):
         return False
     # Whole numbers beside fractions are labels, unless they are one failure code throughout.
-    fractions = any(is_fraction(cell) for cells in table.sample for cell in cells)
-    varied = len(set(first)) > 1 or len(table.labels(0, False).categories) > 1
-    return bool(table.names) or (fractions and varied and all(map(str.isalnum, first)))
+    varied = len(table.labels(place).categories) > 1 and all(map(str.isalnum, cells))
+    return bool(table.names and place == 0) or (table.has_fractions and varied)
 
 
-def _only_count_rows(own: Axes, header: list[str]) -> bool:
-    """Whether the rows are numbered as pandas or R does it, and so name no one."""
-    rows = people.names_of(own[0]).tolist() if len(own) == 1 else [""]
-    return rows[0] == ("1" if header[0] == "V1" else "0") and len(counting(rows)) == len(rows)
+def _is_numbered(fields: Fields) -> bool:
+    """Whether the first column numbers the rows, as pandas or R does it."""
+    labels, start = fields.peek(0), int("V1" in fields.names)
+    ends = list(labels.categories[[0, -1]]) == [str(start), str(start + len(labels) - 1)]
+    return ends and len(labels.categories) == len(labels)
 
 
-def _are_dimensions(values: np.ndarray, own: Axes, header: list[str], fields: Fields) -> bool:
-    """Whether numbered columns are an embedding's dimensions rather than numbered people."""
-    reading = fields.reading
+def _are_dimensions(values: np.ndarray, header: list[str], own: Axes, fields: Fields) -> bool:
+    """Whether a header names an embedding's dimensions, and not the gallery's people."""
+    reading, numbered = fields.reading, len(counting(header)) == len(header)
     if len(own) != 1:
-        return bool(own) or reading.labels is not None or len(values) != len(header)
-    rows = people.names_of(own[0])
-    rows = rows if (found := people.folders(rows, "1")) is None else found
+        labelled = reading.labels is not None or len(values) != len(header)
+        return bool(own) or (numbered and labelled)
+    rows, person = names_of(own[0]), fields.places("subject", "image", "template")[0]
+    usual = all(DIMENSION.fullmatch(plain(x)) and (numbered or not x.isdigit()) for x in header)
+    if not numbered:
+        titled = any(role_of(fields.names[k]) == "subject" for k in fields.places("subject"))
+        apart = not set(header) & set(rows) and not are_paths(pd.Index(header))
+        return titled and apart and bool(usual or reading.metric)
+    rows = next((guess.people[0] for guess in people.by_folder([rows])), rows)
     ours, theirs = (
         pd.Series(labels, dtype="str").str.removesuffix(".0").str.lstrip("0").str.lower()
         for labels in (rows, header)
     )
     if not ours.isin(theirs).any():
-        return bool(reading.metric or DIMENSION.fullmatch(plain(header[0])) or "image" in own[0])
+        return bool(usual or reading.metric or "image" in own[0])
     as_scores = grids.shows_mates(values, ours, theirs)
     if reading.metric and set(ours) != set(theirs) and not as_scores:
         return True
-    # The rows of a matrix are alike within a person too, so it takes more than that to show.
-    person = fields.places("subject", "image")[0]
-    vectors = Scores.from_embeddings(values, rows, failure=np.nan, check=False)
     if person == 0 and (as_scores or reading.kind or not fields.names[0]):
         return False
+    # The rows of a matrix are alike within a person too, so it takes more than that to show.
+    vectors = Scores.from_embeddings(values, rows, failure=np.nan, check=False)
     return as_scores < 0.6 * grids.strength(vectors)
-
-
-def _name_dimensions(header: list[str], own: Axes, fields: Fields) -> bool:
-    """Whether names that do not count up, and that no row has, are an embedding's dimensions."""
-    if not own or set(header) & set(people.names_of(own[0])) or are_paths(pd.Index(header)):
-        return False
-    titled = any(role_of(fields.names[place]) == "subject" for place in fields.places("subject"))
-    usual = all(DIMENSION.fullmatch(plain(name)) and not name.isdigit() for name in header)
-    return titled and bool(usual or fields.reading.metric)
 
 
 def _check_no_summary(rows: pd.Series, header: list[str], table: Table) -> None:
