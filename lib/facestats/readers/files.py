@@ -10,12 +10,11 @@ from numpy.typing import ArrayLike
 
 from facestats.errors import InputError
 from facestats.inference.comparison import comparable
-from facestats.readers import csu, formats, grids, lists, names, people, trials
+from facestats.readers import csu, formats, genuine, grids, lists, names, people, trials
 from facestats.readers.contents import Contents, Layout, PathLike, Reading
 from facestats.readers.fields import Fields
 from facestats.readers.interpret import interpret, pool_templates
 from facestats.readers.limits import errors_in
-from facestats.readers.roles import GENUINE, IMPOSTOR
 from facestats.readers.signatures import list_fields
 from facestats.readers.table import Table
 from facestats.readers.wide_tables import read_wide, wide_fields
@@ -131,7 +130,7 @@ def read_many(paths: Iterable[PathLike] | Mapping[str, Any], **options: Any) -> 
     """
     files = names.named_files(paths)
     if not options.get("impostors"):
-        files, options["impostors"] = _with_impostors(files)
+        files, options["impostors"] = genuine.paired(files)
     each = {key: _for_each_file(key, options.pop(key, None), len(files)) for key in EACH_FILE}
     defaults = iter(names.default_names([file for name, file in files if not name]))
     readings: list[Reading] = []
@@ -151,23 +150,19 @@ def read_many(paths: Iterable[PathLike] | Mapping[str, Any], **options: Any) -> 
 
 def _read(path: Path, reading: Reading) -> dict[str, Scores]:
     """Each matcher in a file, by the name that the file gives it."""
-    # Each run of OpenFace lists its images in its own order, so another run's labels will not do.
-    if own := names.openface_labels(path):
-        given = Path(reading.labels) if isinstance(reading.labels, str | os.PathLike) else None
-        of_a_run = given and given.name == own.name and given.with_name(path.name).is_file()
-        reading.labels = own if of_a_run or reading.labels is None else reading.labels
+    reading.labels = names.labels_for(path, reading.labels)
     with errors_in(path):
         if reading.impostors:
-            return {"": interpret(lists.read_genuine(path, reading), reading)}
+            return {"": interpret(genuine.apart(path, reading), reading)}
         if path.is_dir():
             return {"": _from_grid(csu.read_directory(path, reading), reading)}
         source = formats.load(path, sheet=reading.sheet)
-        if both := lists.side_by_side(source):
+        if both := genuine.side_by_side(source):
             return {"": interpret(both, reading)}
         if isinstance(source, Table):
             fields = list_fields(path, source, reading) or wide_fields(path, source, reading)
         else:
-            grids.name_arrays(fields := Fields(path, source, reading), source)
+            fields = grids.array_fields(path, source, reading)
         if fields.listed:
             return dict(_from_list(fields))
         table = fields.source
@@ -186,11 +181,10 @@ def _from_list(fields: Fields) -> Iterator[tuple[str, Scores]]:
 
 
 def _from_grid(grid: Contents, reading: Reading) -> Scores:
-    grid.axes = [axis.reset_index(drop=True) for axis in grid.axes]
-    if not grid.embedded:  # scores cannot be pooled, so a template is an image
-        grid.axes = [
-            a if "image" in a else a.rename(columns={"template": "image"}) for a in grid.axes
-        ]
+    for side, axis in enumerate(grid.axes):
+        if not (grid.embedded or "image" in axis):  # scores cannot be pooled
+            axis = axis.rename(columns={"template": "image"})
+        grid.axes[side] = axis.reset_index(drop=True)
     if not reading.pairs:
         grid.axes = people.identify(grid.axes, reading)
     if grid.embedded and all("template" in axis for axis in grid.axes):
@@ -217,22 +211,6 @@ def _names_files(labels: Any, count: int) -> bool:
     if not all(isinstance(each, str | os.PathLike) for each in labels):
         return False
     return len(labels) <= count or all(Path(each).suffix.lower() in LABEL_FILES for each in labels)
-
-
-def _with_impostors(files: list[tuple[str, Path]]) -> tuple[list[tuple[str, Path]], list]:
-    """Pair up bare columns of scores whose names differ only as ``x_true`` and ``x_false`` do."""
-    others = {
-        f.with_name(IMPOSTOR.sub("*", f.name)): f for _, f in files if IMPOSTOR.search(f.name)
-    }
-    partners = {}
-    for file in (file for _, file in files if GENUINE.search(file.name) and file.is_file()):
-        if other := others.get(file.with_name(GENUINE.sub("*", file.name))):
-            with errors_in(file):
-                source = formats.load(file)
-                width = len(source.columns) if isinstance(source, Table) else source.load(0).ndim
-                partners[file] = other if width == 1 and len(source.names or "") < 2 else None
-    kept = [(name, file) for name, file in files if file not in partners.values()]
-    return kept, [partners.get(file) for _, file in kept]
 
 
 def _check_columns(readings: list[Reading]) -> None:

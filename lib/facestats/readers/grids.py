@@ -1,13 +1,14 @@
 """An array of numbers and its labels: a matrix of scores, or one embedding an image."""
 
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from facestats.errors import InputError
 from facestats.readers import label_files
-from facestats.readers.contents import Contents
+from facestats.readers.contents import Contents, Reading
 from facestats.readers.fields import Fields
 from facestats.readers.images import Axes, image_names, names_of
 from facestats.readers.roles import KINDS, SCORES, SIDES, are_paths, flags, plain
@@ -19,8 +20,9 @@ from facestats.scores.self_comparisons import is_symmetric, sampled_block
 from facestats.scores.stores import spaced
 
 
-def name_arrays(fields: Fields, arrays: Arrays) -> None:
-    """Give a file's arrays their roles, and see whether they make a list of pairs."""
+def array_fields(path: Path, arrays: Arrays, reading: Reading) -> Fields:
+    """The roles of a file's arrays, which may make a list of pairs."""
+    fields = Fields(path, arrays, reading)
     fields.name_roles(fields.free)
     if any(plain(fields.names[place]) in ("probes", "gallery") for place in fields.free):
         raise InputError("only one of the two sets has labels. Save 'probes' and 'gallery'")
@@ -41,7 +43,7 @@ def name_arrays(fields: Fields, arrays: Arrays) -> None:
     sizes = {arrays.load(places[0]).size for places in sides if places}
     for place in fields.places(*SCORES, "numbers"):
         # A matrix may have one probe, an embedding one number, and MATLAB saves a list as a row.
-        shape, bare = arrays.load(place).shape, fields.names[place] or fields.reading.labels is None
+        shape, bare = arrays.load(place).shape, fields.names[place] or reading.labels is None
         if len(shape) == 1 or (1 in shape and len(sizes) < 2 and bare):
             role = fields.roles[place].replace("numbers", "score")
             fields.roles[place], fields.listed = "ignore" if embedded else role, not embedded
@@ -49,6 +51,7 @@ def name_arrays(fields: Fields, arrays: Arrays) -> None:
         fields.as_pairs()
     else:
         fields.as_images()
+    return fields
 
 
 def read_arrays(fields: Fields) -> Contents:

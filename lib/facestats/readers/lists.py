@@ -10,13 +10,12 @@ import pandas as pd
 from scipy import sparse
 
 from facestats.errors import InputError
-from facestats.readers import formats, label_files, limits, people
+from facestats.readers import label_files, limits, people
 from facestats.readers.assembly import assemble
 from facestats.readers.contents import Contents, Reading
 from facestats.readers.fields import Fields
 from facestats.readers.images import Axes, coded, has_both, image_names, names_of, with_people
-from facestats.readers.roles import GENUINE, IMPOSTOR, KINDS, SCORES, SIDES, flags, plain, role_of
-from facestats.readers.table import Arrays, Table, is_word
+from facestats.readers.roles import KINDS, SCORES, SIDES, flags, role_of
 from facestats.scores.scores import Kind
 
 BONA_FIDE = r"|-|0(\.0)?|no(ne)?|nan?|false|real|live|genuine|bona.?fide|(non.?)?target|impost[oe]r"
@@ -116,37 +115,6 @@ def without_spoofs(listing: Listing, reading: Reading) -> Listing:
     spoof = ~pairs["attack"].str.lower().str.fullmatch(f"({BONA_FIDE})")
     reading.left_out("Spoofs, which are neither mates nor impostors,", spoof.sum())
     return replace(listing, pairs=pairs[~spoof].drop(columns="attack"))
-
-
-def read_genuine(path: Path, reading: Reading) -> Contents:
-    """The last column of a file of mates' scores, and of its ``--impostors``, as pyeer has them."""
-
-    def last_column(file: Path) -> np.ndarray:
-        source = formats.load(file, sheet=reading.sheet)
-        if isinstance(source, Table) and (is_word(source.top[-1]) or not source.top[0]):
-            source = source.headed()
-        return source.numbers([len(source.top) - 1]).ravel()
-
-    mates = last_column(path)
-    with limits.errors_in(file := Path(reading.impostors or "")):
-        return _two_kinds(mates, last_column(file))
-
-
-def side_by_side(source: Table | Arrays) -> Contents | None:
-    """The scores of a file that holds only two columns or arrays, ``genuine`` and ``impostor``."""
-    names = [plain(name).replace("score", "") for name in source.top[:3]]
-    places = [k for kind in (GENUINE, IMPOSTOR) for k, x in enumerate(names) if kind.fullmatch(x)]
-    if len(names) != 2 or sorted(places) != [0, 1] or not GENUINE.fullmatch(names[places[0]]):
-        return None
-    columns = [source.headed().numbers([place]).ravel() for place in places]
-    if isinstance(source, Table):  # the shorter column ends in empty cells
-        columns = [each[: len(each) - np.isnan(each[::-1]).argmin()] for each in columns]
-    return _two_kinds(*columns)
-
-
-def _two_kinds(mates: np.ndarray, others: np.ndarray) -> Contents:
-    mate = np.arange(len(mates) + len(others)) < len(mates)
-    return Contents(pd.DataFrame({"mate": mate, "score": np.r_[mates, others]}), [])
 
 
 def _numbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

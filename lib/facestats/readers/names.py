@@ -48,14 +48,16 @@ def files_read(options: Mapping[str, Any]) -> list[Path]:
     """Every file and folder that ``facestats compare`` reads, given its `options`."""
     files = [file for _, file in named_files(options["files"])]
     others = [Path(name) for key in FILE_OPTIONS for name in as_list(options.get(key)) if name]
-    beside = [labels for file in files if (labels := openface_labels(file))]
+    beside = filter(None, map(labels_for, files))
     return list(dict.fromkeys(filter(Path.exists, [*files, *others, *beside])))
 
 
-def openface_labels(path: Path) -> Path | None:
-    """The labels that a run of OpenFace leaves beside its embeddings."""
-    labels = path.with_name("labels.csv") if path.name == "reps.csv" else None
-    return labels if labels and labels.is_file() else None
+def labels_for(path: Path, given: Any = None) -> Any:
+    """The `given` labels, or OpenFace's own. Each run has its own order, so another's won't do."""
+    if path.name != "reps.csv" or not (own := path.with_name("labels.csv")).is_file():
+        return given
+    named = isinstance(given, str | os.PathLike) and Path(given).name == own.name
+    return own if given is None or (named and Path(given).with_name(path.name).is_file()) else given
 
 
 def default_names(files: list[Path]) -> list[str]:

@@ -13,19 +13,10 @@ import pyarrow as pa
 from pyarrow import compute as pc
 
 from facestats.errors import InputError
+from facestats.readers import images
 from facestats.readers.contents import Reading
 from facestats.readers.fields import Fields
-from facestats.readers.images import (
-    Axes,
-    Names,
-    coded,
-    gives_mates,
-    has_both,
-    names_of,
-    root,
-    stems,
-    with_people,
-)
+from facestats.readers.images import Axes, Names, coded, names_of, with_people
 from facestats.readers.roles import SIDES, are_files, are_paths, flags, names_the_person
 from facestats.scores.findings import question
 
@@ -113,7 +104,7 @@ def prove(axes: Axes, pairs: pd.DataFrame, reading: Reading, ignore: list[str]) 
     if reading.person_folder == "none":
         return []
     names, mate = list(map(names_of, axes)), pairs["mate"].to_numpy()
-    stated = reading.person_folder or any(map(has_both, axes))
+    stated = reading.person_folder or any(map(images.has_both, axes))
 
     def wrong(guess: Guess) -> np.ndarray:
         return (guess.codes[0][pairs["row"]] == guess.codes[1][pairs["column"]]) != mate
@@ -128,7 +119,7 @@ def prove(axes: Axes, pairs: pd.DataFrame, reading: Reading, ignore: list[str]) 
         # A video's folder may agree by luck, but not a wider one.
         return min(proved, key=lambda guess: guess.count).adopt(axes, reading)
     for ending in () if stated else PREFIXES:
-        people = [stems(each).str.replace(f".*/|{ending}", "", regex=True) for each in names]
+        people = [images.stems(x).str.replace(f".*/|{ending}", "", regex=True) for x in names]
         note = f"The person is the start of a name, as {people[0].iloc[0]}."
         if agrees(guess := Guess(people, coded(people), note)):
             return guess.adopt(axes, reading)
@@ -169,7 +160,7 @@ def _folders(paths: pd.Series, depth: str) -> pd.Series:
     """The folder `depth` above each file, or the ``top`` one that varies; none if any lacks it."""
     parts = pc.split_pattern(pa.chunked_array(pa.array(paths)).combine_chunks(), "/")
     starts, ends = parts.offsets.to_numpy()[:-1], parts.offsets.to_numpy()[1:]
-    places = starts + root(paths).count("/") if depth == "top" else ends - 1 - int(depth)
+    places = starts + images.root(paths).count("/") if depth == "top" else ends - 1 - int(depth)
     inside = ((starts <= places) & (places < ends - 1)).all()
     return pd.Series(parts.values.take(places) if inside else [], dtype="str")
 
@@ -183,7 +174,7 @@ def _trust(folders: Names) -> int:
 
 def _likeliest(guesses: list[Guess]) -> list[Guess]:
     """The guesses that no other beats. Of those that group the images alike, the first stays."""
-    merits = [(guess.count > 1, guess.trust, gives_mates(guess.codes)) for guess in guesses]
+    merits = [(guess.count > 1, guess.trust, images.gives_mates(guess.codes)) for guess in guesses]
     best: dict[bytes, Guess] = {}
     for guess, merit in zip(guesses, merits, strict=True):
         if merit == max(merits):  # and without mates there is nothing to choose between

@@ -49,8 +49,6 @@ NO = re.compile(
     rf"-{ONE}|0(\.0*(e\+00)?)?|false|no|diff(erent)?|impost[oe]r|(non?|mis).?(target|match|mated?)",
     re.IGNORECASE,
 )
-GENUINE = re.compile(r"(?i)(?<!non)(?<!non[-_])(true|genuine|gen|mated|client|pos|target)s?")
-IMPOSTOR = re.compile(r"(?i)(false|impost[oe]r|imp|non[-_]?mated|neg|non[-_]?target)s?")
 FILE = r"\.[A-Za-z][A-Za-z0-9]{1,3}(?:\.bz2|\.gz)?$"
 
 

@@ -6,19 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from facestats.errors import InputError
-from facestats.readers import text
+from facestats.readers import roles, text
 from facestats.readers.contents import Reading
 from facestats.readers.fields import Fields
-from facestats.readers.roles import (
-    DIMENSION,
-    NUMBERED,
-    SCORES,
-    are_files,
-    counting,
-    is_flag,
-    plain,
-    role_of,
-)
+from facestats.readers.roles import DIMENSION, NUMBERED, SCORES, is_flag, plain, role_of
 from facestats.readers.table import Arrays, Table, is_word, mostly
 from facestats.scores.findings import question
 
@@ -48,7 +39,7 @@ def list_fields(
     if (labels_columns if table.names else len(sample) > 5) or fields.places("embedding"):
         return None
     fractions = [k for k in table.holding("fractions", fields.free) if not is_flag(sample[k])]
-    run = [place for place in counting(fields.names) if table.kind(place) != "words"]
+    run = [place for place in roles.counting(fields.names) if table.kind(place) != "words"]
     numbers = [k for k in [*fractions, *run] if role_of(fields.names[k]) not in (*SCORES, "ignore")]
     fields.name_roles(place for place in fields.free if place not in numbers)
     fields.as_pairs()
@@ -121,7 +112,7 @@ def _by_signature(fields: Fields, table: Table) -> bool:
             fields.roles[place] = "mate"
             free.remove(place)
     if table.names and fields.places("mate"):
-        free = [place for place in free if are_files(fields.peek(place).categories)]
+        free = [place for place in free if roles.are_files(fields.peek(place).categories)]
     missing = [role for role in SIGNATURES[2] if not fields.places(role)]
     if len(free) == len(missing):
         fields.roles |= dict(zip(free, missing, strict=True))
