@@ -112,10 +112,11 @@ def _variances(
         raise InputError(
             f"a pilot needs at least {MIN_PEOPLE} people, and 2 algorithms that have intervals"
         )
-    # A pair that never differed, or never missed, in the pilot is given half a probe that does.
-    seen = np.maximum(tests.of_people, (tests.one_probe / 2) ** 2)
-    rates = (tests.values[tests.a] + tests.values[tests.b]) / 2
-    rates = (rates + tests.one_probe / 2) / (1 + tests.one_probe)
+    seen, rates = tests.of_people, (tests.values[tests.a] + tests.values[tests.b]) / 2
+    if pilot.measure.is_rate and pilot.measure.enrolled:
+        # A faultless pilot has nothing to grow from, so it is given half a probe that misses.
+        seen = np.maximum(seen, (tests.one_probe / 2) ** 2)
+        rates = (rates + tests.one_probe / 2) / (1 + tests.one_probe)
     grown = seen * pilot.measure.growth(rates, max(people - pilot.sample_size, 0))
     # A small pilot usually understates a variance, so an upper limit takes its place (Browne).
     freedom = tests.estimates[0].effective_size - 1
