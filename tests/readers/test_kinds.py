@@ -65,6 +65,7 @@ def test_columns_beside_the_embeddings(tmp_path, before, after, header, answer):
         ({"arr_0": VECTORS, "arr_1": NAME}, "arr_1"),
         ({"features": VECTORS, "labels": PERSON, "names": NAME[::4], "set": "test"}, ""),
         ({"features": VECTORS, "labels": PERSON, "names": NAME.astype(object)}, ""),
+        ({"features": VECTORS, "labels": PERSON, "split": "test"}, ""),
         ({"features": VECTORS, "ids": NAME, "scores": AGE, "imgs": np.ones((80, 2, 2))}, ""),
     ],
 )
@@ -134,6 +135,18 @@ def test_junk_and_cameras_outside_their_usual_names(tmp_path):
     views = {"q_view": SHOT[GALLERY] + 1, "g_view": SHOT[PROBE]}
     np.savez(tmp_path / "b.npz", simmat=MATRIX.T, **labels, **views)
     assert Run(tmp_path / "b.npz").answered("camera").tables["read"]["mate_pairs"].item() == 40
+
+
+def test_a_gallery_of_nothing_but_junk(tmp_path):
+    np.savez(tmp_path / "a.npz", embeddings=VECTORS, labels=[-1] * 80)
+    assert "every gallery image is labelled -1" in Run(tmp_path / "a.npz", "--junk=-1").said
+
+
+def test_an_id_that_numbers_each_persons_images(tmp_path):
+    probes = {"probe_subject": NAME[PROBE][ROW], "probe_id": SHOT[PROBE][ROW]}
+    table = pd.DataFrame(probes | {"gallery_subject": NAME[GALLERY][COLUMN], "score": SCORE})
+    table.to_csv(tmp_path / "a.csv", index=False)
+    assert_same(Run(tmp_path / "a.csv"), "", TWO_SETS)
 
 
 def test_a_misspelt_column_is_refused(tmp_path):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -106,11 +107,13 @@ class Fields:
         if not self.places("subject"):
             self.give("subject", [k for k in self.places("mate") if k not in self.stated])
         for place in self.free:
-            likely = self.source.top[place].lower() in (*SETS, "split", "subset", "partition")
             if isinstance(self.source, Table):
                 likely = self.source.sample[place][0].lower() in SETS
-            if likely and set(self.peek(place).categories.str.lower()) <= SETS:
-                self.roles[place] = "set"
+            else:  # an array is not loaded without a reason
+                likely = plain(self.names[place]) in ("split", "subset", "partition")
+            with suppress(InputError):  # it may hold no labels at all
+                if likely and set(self.peek(place).categories.str.lower()) <= SETS:
+                    self.roles[place] = "set"
 
     def may_be_decisions(self, place: int) -> bool:
         """Whether a column of marks has a name that suits a matcher's answers as well."""

@@ -71,6 +71,8 @@ def _without_junk(scores: Scores, reading: Reading) -> Scores:
     if reading.junk is None and not reading.reidentification and not scores.camera_ids:
         options = {"they are to be left out": [f"--junk={JUNK}"], "they count": ["--junk=none"]}
         raise question(f"{count:,} images are labelled {JUNK}", options)
+    if not len(kept):
+        raise InputError(f"every gallery image is labelled {label}. Label the people")
     reading.left_out(f"Images labelled {label}", count)
     rows = kept if np.array_equal(scores.probes, scores.gallery) else np.arange(scores.shape[0])
     return scores.reordered(rows, None if scores.all_against_all else kept)

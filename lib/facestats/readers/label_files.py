@@ -190,7 +190,7 @@ def _check_no_cameras(fields: Fields) -> None:
     roles, places = ["camera"], fields.free[:1]
     if isinstance(arrays := fields.source, Arrays):
         roles = [side + "camera" for side in SIDES]
-        places = [k for side in "qg" for k in fields.free if fields.names[k][0].lower() == side]
+        places = [k for side in "qg" for k in fields.free if fields.names[k][:1].lower() == side]
         places = [place for place in places if np.squeeze(arrays.load(place)).ndim == 1]
     few = [k for k in places if 2 * len(fields.peek(k).categories) <= len(fields.peek(k))]
     if len(few) == len(roles):

@@ -76,7 +76,7 @@ def choose_column(fields: Fields) -> None:
         if rivals[-1] in paths:
             options.popitem()
             options["it is a folder"] = fields.option("ignore", *sorted(set().union(*claims)))
-        raise question("several columns could name the person", options)
+        raise question("several columns could name the person, and they disagree", options)
     for role, person in zip(roles, rivals[0] if rivals else (), strict=False):
         for place in [k for k, each in fields.roles.items() if each == role and k != person]:
             _demote(fields, place, person)
@@ -215,8 +215,11 @@ def _demote(fields: Fields, place: int, person: int) -> None:
     """What is not the `person` names the image, unless it only counts classes or rows."""
     image, labels = fields.roles.pop(place).replace("subject", "image"), fields.peek(place)
     names = labels.categories
-    finer = fields.listed and len(names) > len(fields.peek(person).categories)
-    distinct = len(names) == len(labels) and not names.str.isdigit().all()
-    if not fields.places(image) and (finer or distinct or are_files(names)):
+    if fields.listed:  # an image comes in many rows, so it need only vary within a person
+        names_images = pd.Series(labels).groupby(pd.Series(fields.peek(person))).nunique().max() > 1
+        fields.roles[place] = "ignore"
+    else:
+        names_images = len(names) == len(labels) and not names.str.isdigit().all()
+    if not fields.places(image) and (names_images or are_files(names)):
         fields.roles[place] = image
         fields.independent = fields.listed
