@@ -37,6 +37,8 @@ class Fields:
         Whether its two sides number their images separately.
     enrolled
         Whether its gallery's names are people's, as in Kaldi's trials.
+    inverted
+        The places of marks that say no for a mate.
     bob
         Whether it is in one of bob's formats.
     """
@@ -50,6 +52,7 @@ class Fields:
         self.roles = dict(self.stated)
         self.bob = any(plain(name).startswith("bioref") for name in self.names[:64])
         self.used: set[int] = set()
+        self.inverted: list[int] = []
         self.peek = cache(source.labels)
 
     @property
@@ -88,6 +91,8 @@ class Fields:
     def as_pairs(self) -> None:
         """In a list, a column such as ``label`` or ``target`` marks the mates if its values can."""
         self.listed = True
+        self.inverted += self.places("impostor")
+        self.give("mate", self.inverted)
         for place, name in enumerate(self.names):
             marks, vague = self.roles.get(place) == "mate", plain(name) in VAGUE
             if marks or (vague and place not in self.stated):
@@ -118,6 +123,11 @@ class Fields:
     def may_be_decisions(self, place: int) -> bool:
         """Whether a column of marks has a name that suits a matcher's answers as well."""
         return bool(re.search("match|same", plain(self.names[place])))
+
+    def may_be_inverted(self, place: int) -> bool:
+        """Whether marks are 1 and 0, under a name that does not say which of them is a mate."""
+        vague = plain(self.names[place]) in (*VAGUE, "", "y", "ytrue", "gt", "truth", "groundtruth")
+        return vague and self.peek(place).categories.str.fullmatch(r"[01](\.0*)?").all()
 
     def labels(self, side: str, *roles: str) -> pd.DataFrame:
         """A column of labels for each of these `roles` that the `side`, which may be "", has."""
@@ -167,7 +177,8 @@ class Fields:
     def report(self) -> None:
         """Say what was read from the file, and what was not."""
         labels = [k for k in sorted(self.used) if self.roles[k] not in ("numbers", "embedding")]
-        if read := [f"{self.title(k)} as {self.roles[k]}" for k in labels]:
+        roles = self.roles | dict.fromkeys(self.inverted, "impostor")
+        if read := [f"{self.title(k)} as {roles[k]}" for k in labels]:
             self.reading.note("source", f"From {as_text(self.path.name)}: {listing(read)}.")
         for text in self.source.skipped:
             self.reading.note("source", text)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from facestats.errors import InputError
-from facestats.readers import label_files
+from facestats.readers import label_files, people
 from facestats.readers.contents import Contents, Reading
 from facestats.readers.fields import Fields
 from facestats.readers.images import Axes, image_names, names_of
@@ -183,6 +183,9 @@ def _only_dimensions(
     if len(axes) == 1 and _is_cut_matrix(values, names_of(axes[0])):
         doubt = f"{len(values)} rows of {len(places)} look like a square matrix that is cut off"
         raise question(doubt, {"they are embeddings": fields.option("embedding", places[0])})
+    if len(axes) == 1 and not fields.reading.metric and _has_a_column_each(values, axes[0]):
+        doubt = "each person has a column of their own, as scores against a gallery do. Label those"
+        raise question(f"{doubt} columns", {"they are embeddings": ["--metric", "cosine"]})
     if stray := [places[k] for k in _stray(values)]:
         options = {"it is no part of them": fields.option("ignore", *stray)}
         options["it is a dimension"] = fields.option("embedding", stray[0])
@@ -204,6 +207,14 @@ def _stray(values: np.ndarray) -> list[int]:
     # Networks have outsized dimensions too, but not as a run at one end.
     outer = np.minimum.accumulate(size >= apart) | np.minimum.accumulate(size[::-1] >= apart)[::-1]
     return np.flatnonzero((whole & (size > 0)) | outer).tolist()
+
+
+def _has_a_column_each(values: np.ndarray, axis: pd.DataFrame) -> bool:
+    labels = names_of(axis)
+    labels = next((guess.people[0] for guess in people.by_folder([labels])), labels)
+    if not TINY < len(each := labels.drop_duplicates()) == values.shape[1]:
+        return False
+    return any(shows_mates(values, labels, order) > 0.3 for order in (each, each.sort_values()))
 
 
 def _is_cut_matrix(values: np.ndarray, labels: pd.Series) -> bool:

@@ -15,6 +15,7 @@ from facestats.readers.images import Axes, locate, names_of
 from facestats.readers.limits import errors_in
 from facestats.readers.roles import SIDES, are_files, are_paths, plain, role_of
 from facestats.readers.table import Arrays, Table
+from facestats.scores.checks import TINY
 from facestats.scores.findings import question
 from facestats.words import listing
 
@@ -138,7 +139,11 @@ def _with_spaces(path: Path, table: Table | Arrays) -> Table | Arrays:
     numbered = first.str.isdigit().all() and (last.str.isdigit().all() or are_paths(last))
     known = set(last.str.lower()) <= SETS or all(map(role_of, rows[0]))
     kaldi = all(row[0].startswith(row[-1]) for row in rows)  # an utterance, then its speaker
-    spaced = are_files(first) or numbered or kaldi or known
+    # Names seldom pair every first word with every last, as people and their sessions do.
+    words = pd.DataFrame({"first": first, "last": last.str.split("/").str[0]})
+    crossed = len(words.drop_duplicates()) > 0.8 * words.nunique().prod()
+    crossed &= words.nunique().min() > 1 and words.nunique().max() > TINY
+    spaced = are_files(first) or numbered or kaldi or known or crossed
     return text.read_table(path, " ") if spaced else table
 
 

@@ -16,9 +16,11 @@ from facestats.readers.contents import Contents, Reading
 from facestats.readers.fields import Fields
 from facestats.readers.images import Axes, coded, has_both, image_names, names_of, with_people
 from facestats.readers.roles import KINDS, SCORES, SIDES, flags, role_of
+from facestats.scores.findings import question
 from facestats.scores.scores import Kind
 
 BONA_FIDE = r"|-|0(\.0)?|no(ne)?|nan?|false|real|live|genuine|bona.?fide|(non.?)?target|impost[oe]r"
+FEW_PAIRS = 30  # among so few, marks can look backwards by chance
 POSITIONS = ["row", "column"]
 
 
@@ -40,7 +42,9 @@ class Listing:
         pairs, axes = fields.labels("", "mate", "fold", "group", "attack", "matcher"), []
         if "mate" in pairs:
             fields.enrolled = "target" in pairs["mate"].cat.categories
-            pairs["mate"] = flags(pairs["mate"].array)
+            pairs["mate"] = flags(pairs["mate"].array) ^ (
+                fields.places("mate")[0] in fields.inverted
+            )
         for side, position in zip(SIDES, POSITIONS * fields.sided, strict=False):
             templates = fields.places(f"{side}template")
             by_template = templates and (fields.bob or not fields.places(f"{side}image"))
@@ -76,6 +80,7 @@ class Listing:
         ignore = self.marks.option("ignore", *self.marks.places("mate"))
         if not (named := axes and people.prove(axes, pairs, reading, ignore)):
             _check_marks(pairs, self.marks, reading)
+            _check_ones_are_mates(pairs, self.marks, fields)
             named = axes and _linked(axes, pairs, self.marks, reading)
         if named:
             contents = assemble(pairs, named, fields, reading)
@@ -148,6 +153,23 @@ def _check_marks(pairs: pd.DataFrame, marks: Fields, reading: Reading) -> None:
         raise marks.whether(doubt, "it holds the truth", "mate", places[0])
     text = f"O{doubt[1:]}. If those are the matcher's own decisions, no figure means anything."
     reading.note("labels", text, caution=True)
+
+
+def _check_ones_are_mates(pairs: pd.DataFrame, marks: Fields, scores: Fields) -> None:
+    """Contrastive losses write 0 for a mate, and under a vague name nothing else would show it."""
+    places = marks.places("mate")
+    if not places or places[0] in marks.stated or not marks.may_be_inverted(places[0]):
+        return
+    others, mates = pairs.groupby("mate")["score"].mean()
+    kinds = {scores.reading.kind or KINDS.get(scores.roles[k]) for k in scores.places(*SCORES)}
+    backwards = kinds == {"distance" if mates > others else "similarity"}
+    if len(pairs) > FEW_PAIRS and (backwards or pairs["mate"].mean() > 2 / 3):
+        doubt = "the pairs that score worse" if backwards else "most pairs"
+        options = {"1 is a mate": "mate", "0 is": "impostor"}
+        raise question(
+            f"{marks.title(places[0])} has a 1 for {doubt}",
+            {case: marks.option(role, places[0]) for case, role in options.items()},
+        )
 
 
 def _linked(axes: Axes, pairs: pd.DataFrame, marks: Fields, reading: Reading) -> Axes:

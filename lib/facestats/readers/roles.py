@@ -24,6 +24,7 @@ NAMES = {
     "distance": "(cos|cosine|euclidean|l2)?dist(ance)?(mat|matrix|score)?",
     "similarity": "(cos|cosine)?sim(ilarity|ilaritie)?(mat|matrix|score)?",
     "mate": "(is)?(mated?|same|match|genuine|target)(person)?|lab|y|ytrue|(ground)?truth|gt",
+    "impostor": "is(impost[oe]r|diff(erent)?)",  # as mate, but with 0 for one
     "set": "set|role",
     "group": "group",
     "fold": "fold(id)?",

@@ -117,13 +117,19 @@ def _by_signature(fields: Fields, table: Table) -> bool:
     if len(free) == len(missing):
         fields.roles |= dict(zip(free, missing, strict=True))
         fields.unordered = len(free) == 2
-    elif len(free) in SIGNATURES and not table.names and fields.places("score") == [len(free)]:
+    elif len(free) in SIGNATURES and not table.names and _is_bob(fields, free):
         fields.roles |= dict(zip(free, SIGNATURES[len(free)], strict=True))
         fields.bob = True
     elif len(free) > 1 and not fields.places("mate"):
         options = {"they are the first two": fields.option(["probe", "gallery"], *free[:2])}
         raise question("nothing says which columns are the probe and the gallery", options)
     return fields.sided or bool(fields.places("mate")) or not free
+
+
+def _is_bob(fields: Fields, free: list[int]) -> bool:
+    """The score comes last. Of five columns the third is a person, unless it looks like marks."""
+    marks = len(free) == 4 and _marks_mates(fields, 2) and len(fields.peek(0).categories) > 2
+    return fields.places("score") == [len(free)] and not marks
 
 
 def _marks_mates(fields: Fields, place: int) -> bool:
