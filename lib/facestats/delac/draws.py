@@ -1,7 +1,6 @@
 """Which images the trials of a permutation experiment use. Only labels and the seed decide."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -35,17 +34,17 @@ class Options:
 
     def draw(self, trials: int, rng: np.random.Generator) -> np.ndarray:
         """Trials x people: the images drawn. Later trials never change earlier ones."""
-        return self.images[self.starts + self._chosen(rng.random((trials, len(self.counts))))]
+        return self.images[self.starts + self._chosen(trials, rng)]
 
     def marks(self, trials: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
         """Yield the same draws a batch at a time, as options x trials: 1 if drawn, or else 0."""
         step = max(64, BATCH_CELLS // len(self.images))
-        shapes = [(min(step, left), len(self.counts)) for left in range(trials, 0, -step)]
-        for uniform in _one_ahead(rng.random, shapes):
-            chosen = self._chosen(uniform).T.copy().repeat(self.counts, axis=0)
+        for left in range(trials, 0, -step):
+            chosen = self._chosen(min(step, left), rng).T.copy().repeat(self.counts, axis=0)
             yield (chosen == self.numbers[:, None]).view(np.uint8)
 
-    def _chosen(self, uniform: np.ndarray) -> np.ndarray:
+    def _chosen(self, trials: int, rng: np.random.Generator) -> np.ndarray:
+        uniform = rng.random((trials, len(self.counts)))
         uniform *= self.counts.astype(float)
         return uniform.astype(self.numbers.dtype)
 
@@ -92,14 +91,3 @@ def _by_person(images: np.ndarray, ids: np.ndarray) -> Options:
 
 def _fix(options: Options, rng: np.random.Generator) -> Options:
     return Options(options.draw(1, rng)[0], np.ones_like(options.counts))
-
-
-def _one_ahead(make: Callable, shapes: Sequence[tuple]) -> Iterator[np.ndarray]:
-    """``map(make, shapes)``, with each array made in a thread while the last one is in use."""
-    ready = make(shapes[0])
-    with ThreadPoolExecutor(1) as thread:
-        for shape in shapes[1:]:
-            coming = thread.submit(make, shape)
-            yield ready
-            ready = coming.result()
-    yield ready
