@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from calibration_tables import tables
-from populations import Bssr1, Embedded, always_failing, orl
+from populations import Bssr1, Embedded, Voxceleb, always_failing, orl
 from sampling import PLANNED_PEOPLE, GroupSampling, Sampling
 from threadpoolctl import threadpool_limits
 
@@ -61,6 +61,8 @@ def real_settings(data):
         yield from sampled(f"{name}, gallery", each.gallery, sizes, ["rank-1", "rank-5"], COLUMNS)
         yield from sampled(f"{name}, strangers", each.strangers, {100: 800}, ["fnir@0.1"], COLUMNS)
 
+    cases, measures = ["light", "full", "full - light"], ["eer", "tar@0.05", "phi-pit"]
+    yield from sampled("VoxCeleb", Voxceleb().pairs, {50: 300, 200: 300}, measures, cases)
     yield "dlib, fixed counts", 100, 200, Sampling(dlib.fixed_counts, 100, ["phi-pit"], COLUMNS)
 
     groups = partial(sampled, measures=[0.01], kind=GroupSampling)
@@ -166,7 +168,7 @@ def main():
     if options.data.is_dir():
         settings = [*real_settings(options.data), *settings]
     else:
-        print(f"Skipping BSSR1 and LFW: their scores are not in {options.data}.\n")
+        print(f"Skipping BSSR1, LFW and VoxCeleb: there are no real scores in {options.data}.\n")
     chosen = [each for each in settings if options.only in f"{each[0]} {each[1]}"]
     if not chosen:
         parser.error(f"no setting is named like {options.only!r}")

@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import peers
 
 import facestats as fs
 
@@ -161,6 +162,35 @@ class Bssr1:
     def gallery(self, people, rng):
         labels = {"probes": people, "gallery": people, "kind": "similarity"}
         return {k: fs.Scores(m[np.ix_(people, people)], **labels) for k, m in self.matrices.items()}
+
+
+class Voxceleb:
+    """Two real speaker verifiers on a list of pairs. No rule was chosen on these data."""
+
+    size = 1190
+
+    @cached_property
+    def listed(self):
+        """Each system's pairs, and the person of each recording."""
+        tables = [
+            pd.read_csv(file).sort_values(["ref_file", "com_file"]) for file in peers.voxceleb()
+        ]
+        place, names = pd.factorize(pd.concat([tables[0]["com_file"], tables[0]["ref_file"]]))
+        row, column = np.split(place, 2)
+        pairs = [
+            pd.DataFrame({"row": row, "column": column, "score": t["sc"].array}) for t in tables
+        ]
+        return dict(zip(("light", "full"), pairs, strict=True)), pd.factorize(names.str[:7])[0]
+
+    def pairs(self, people, rng):
+        tables, person = self.listed
+        chosen = np.isin(person, people)
+        number, scores = chosen.cumsum() - 1, {}
+        for name, table in tables.items():
+            table = table[chosen[table["row"]] & chosen[table["column"]]]
+            table = table.assign(row=number[table["row"]], column=number[table["column"]])
+            scores[name] = fs.Scores.from_pairs(table, subjects=person[chosen], kind="similarity")
+        return scores
 
 
 def orl(people, rng):
