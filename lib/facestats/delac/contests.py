@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy import sparse
 
 from facestats.arguments import generator
@@ -85,7 +86,7 @@ def _count_probes(contests: Compared, last: int, batches: Iterable) -> Iterator[
     In a fixed gallery an image's rank never changes, so a trial only adds up the images drawn.
     """
     subjects = len(contests.plan.probes.counts)
-    by_rank = _adder(np.minimum(contests.always, last), last + 1, np.min_scalar_type(subjects))
+    by_rank = one_hot(np.minimum(contests.always, last), last + 1, np.min_scalar_type(subjects)).T
     return (by_rank @ drawn for drawn in batches)
 
 
@@ -95,7 +96,7 @@ def _count_galleries(contests: Compared, last: int, batches: Iterable) -> Iterat
     # The narrowest type that holds any count lets a product add the most trials at once.
     narrow = np.min_scalar_type(len(options))
     rivals, always = contests.sometimes.astype(narrow), contests.always.astype(narrow)[:, None]
-    by_person = _adder(np.arange(subjects).repeat(options[:subjects]), subjects, narrow)
+    by_person = one_hot(np.arange(subjects).repeat(options[:subjects]), subjects, narrow).T
     for drawn in batches:
         trials = drawn.shape[1]
         ahead = by_person @ ((rivals @ drawn + always) * drawn[: len(always)])
@@ -106,7 +107,7 @@ def _count_galleries(contests: Compared, last: int, batches: Iterable) -> Iterat
         yield counts
 
 
-def _adder(group: np.ndarray, groups: int, dtype: np.dtype) -> sparse.csc_array:
-    """The matrix that adds up the rows of another by their `group`."""
-    ones, starts = np.ones(len(group), dtype), np.arange(len(group) + 1)
-    return sparse.csc_array((ones, group, starts), (groups, len(group)))
+def one_hot(columns: np.ndarray, width: int, dtype: DTypeLike = float) -> sparse.csr_array:
+    """A row for each of `columns`, with a 1 there. Transposed, it adds up rows by their group."""
+    ones, starts = np.ones(len(columns), dtype), np.arange(len(columns) + 1)
+    return sparse.csr_array((ones, columns, starts), (len(columns), width))

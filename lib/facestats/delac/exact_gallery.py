@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from facestats.delac.contests import one_hot
 from facestats.delac.exact import one_each
 from facestats.errors import InputError
 from facestats.scores.blocks import Rows
@@ -37,7 +38,7 @@ def fixed_probes(scores: Scores, probes: ArrayLike) -> pd.Series:
     # Logarithms, since the chances of a thousand people multiply.
     single = np.log(free.sum(axis=1) / size)
     alone = np.bincount(limited, single, contests)
-    of_contest = _one_hot(limited, contests)
+    of_contest = one_hot(limited, contests)
     by_image, variance = free.T.tocsr(), 0.0
     for start in range(0, contests, CONTESTS_AT_ONCE):
         some = np.arange(*limited.searchsorted([start, start + CONTESTS_AT_ONCE]))
@@ -77,20 +78,14 @@ class _Limits(Collector):
 
     def result(self, scores: Scores, totals: tuple) -> tuple:
         barred, mate_image = sparse.vstack(totals[0], format="csr"), np.concatenate(totals[1])
-        whose = _one_hot(self.owner, len(self.size))
+        whose = one_hot(self.owner, len(self.size))
         contest, person = (barred @ whose).nonzero()
         images = whose.T.tocsr()[person]
         # Another person may draw any image that is not ahead, and the probe's own only the mate.
         free = sparse.vstack(
-            [images - images * barred[contest], _one_hot(mate_image, len(self.owner))]
+            [images - images * barred[contest], one_hot(mate_image, len(self.owner))]
         )
         contest, person = np.r_[contest, : len(mate_image)], np.r_[person, self.owner[mate_image]]
-        free = sparse.hstack([free, NEARLY_ZERO * _one_hot(person, len(self.size))], format="csr")
+        free = sparse.hstack([free, NEARLY_ZERO * one_hot(person, len(self.size))], format="csr")
         order = np.argsort(contest, kind="stable")
         return len(mate_image), contest[order], free[order], self.size[person[order]]
-
-
-def _one_hot(columns: np.ndarray, width: int) -> sparse.csr_array:
-    """A row for each of `columns`, with a 1 there."""
-    rows = np.arange(len(columns))
-    return sparse.csr_array((np.ones(len(rows)), (rows, columns)), (len(rows), width))
