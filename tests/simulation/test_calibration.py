@@ -80,7 +80,7 @@ def study(tmp_path, monkeypatch, capsys):
 def test_the_study_runs_without_real_scores_and_resumes(study, tmp_path):
     options = "--only", "always fail 25", "--scale", "0.01", "--data", str(tmp_path / "absent")
     first = study(*options)
-    assert "Skipping BSSR1 and LFW" in first.out
+    assert "Skipping BSSR1, LFW and VoxCeleb" in first.out
     assert "| `eer` | 1 |" in first.out
     assert first.err
     assert study(*options) == (first.out, "")
