@@ -6,10 +6,9 @@ import numpy as np
 
 from facestats.arguments import check_mates, check_scores
 from facestats.inference.estimate import Estimate, equally_weighted, own_rates, share
-from facestats.measures.measure import Measure
+from facestats.measures.measure import Measure, unmated_images
 from facestats.measures.overtaking import overtaking, rivals_ahead
 from facestats.scores.blocks import Rows
-from facestats.scores.findings import Finding
 from facestats.scores.scores import Scores
 from facestats.scores.sweep import Collector
 
@@ -57,7 +56,7 @@ class MeanAveragePrecision(Measure):
 
     def __init__(self, scores: Scores) -> None:
         check_scores(scores, ranked=True)
-        self.enrolled = int(np.count_nonzero(scores.gallery_counts))
+        self.enrolled = scores.enrolled
         self.name = f"mean average precision in a gallery of {scores.shape[1]:,} images"
 
     def estimate(self, scores: Scores, equally: bool = False) -> Estimate:
@@ -69,11 +68,10 @@ class MeanAveragePrecision(Measure):
             for weights in (precision[mated], None)
         )
         mean = share(total[:, None], tries, scores.people, probes).at(0)
-        text = f"Images with no mate, which are not counted as probes: {len(mated) - probes:,}."
         pooled = replace(
             mean,
             influence=mean.influence + (harm.mean() - harm) / probes,
             own=own_rates(total, tries, scores.people),
-            findings=() if mated.all() else (Finding("left out", text),),
+            findings=unmated_images(scores, probes),
         )
         return equally_weighted(pooled) if equally else pooled

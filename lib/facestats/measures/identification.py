@@ -8,10 +8,9 @@ import pandas as pd
 from facestats.arguments import check_count, check_mates, check_scores
 from facestats.errors import InputError
 from facestats.inference.estimate import Estimate, equally_weighted, share
-from facestats.measures.measure import Measure
+from facestats.measures.measure import Measure, unmated_images
 from facestats.measures.ranks import Ranks, gallery_size
 from facestats.measures.splits import EverySplit
-from facestats.scores.findings import Finding
 from facestats.scores.scores import Scores
 
 
@@ -34,7 +33,7 @@ class RankRate(Measure):
             raise InputError(f"rank is {rank}, but the gallery holds only {size} {ranked}")
         self.rank, self.last, self.size = rank, min(max_rank, size), size
         self.deepest = max(self.rank, self.last) + 1  # an influence needs the next rank too
-        self.enrolled, self.reach = int(np.count_nonzero(scores.gallery_counts)), rank
+        self.enrolled, self.reach = scores.enrolled, rank
         self.heading = f"Rank-{rank} rate"
         if scores.all_against_all:
             self.name = (
@@ -50,14 +49,12 @@ class RankRate(Measure):
         # Unless comparisons fail, nobody's mate can miss the gallery's last rank.
         certain = (np.arange(1, self.deepest + 1) == self.size) & (rates.value == 1)
         rates = replace(rates, lowest=1.0 * certain)
-        unmated = scores.shape[0] - rates.probes
-        text = f"Images with no mate, which are not counted as probes: {unmated:,}."
         pooled = replace(
             rates.at(self.rank - 1),
             curve=rates.at(slice(self.last)),
             points=np.arange(1, self.last + 1),
             own=pd.Series(own[:, self.rank - 1], rates.people)[rates.weights > 0],
-            findings=(Finding("left out", text),) if unmated else (),
+            findings=unmated_images(scores, rates.probes),
         )
         return equally_weighted(pooled) if equally else pooled
 

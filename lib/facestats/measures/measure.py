@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from facestats.inference.estimate import Estimate
+from facestats.scores.findings import Finding
 from facestats.scores.scores import Scores
 from facestats.scores.sweep import Need
 
@@ -72,3 +73,10 @@ class Measure(ABC):
             return f"{value:.2f}"
         size = abs(value if beside is None else beside)
         return f"{100 * value:.{2 if 0 < min(size, 1 - size) < 0.01 else 1}f}"
+
+
+def unmated_images(scores: Scores, probes: int) -> tuple[Finding, ...]:
+    """What to say if only so many of the rows, the `probes`, have a mate."""
+    unmated = scores.shape[0] - probes
+    text = f"Images with no mate, which are not counted as probes: {unmated:,}."
+    return (Finding("left out", text),) if unmated else ()

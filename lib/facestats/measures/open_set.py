@@ -56,11 +56,11 @@ class Searches(Collector):
     """`Searched`."""
 
     def read(self, block: Rows) -> tuple:
-        closest = np.fmin if block.scores.kind == "distance" else np.fmax
-        best = closest.reduce(np.where(block.is_rival, block.values, np.nan), axis=1)
-        column = ((block.values == best[:, None]) & block.is_rival).argmax(axis=1)
+        rivals = block.of_rivals()
+        best = np.fmax.reduce(rivals, axis=1)
+        column = (rivals == best[:, None]).argmax(axis=1)
         mated = np.bincount(block.mates.row, minlength=len(best)) > 0
-        found = mated, block.best_mate, block.scores.turn(best), column
+        found = mated, block.best_mate, best, column
         return ([found],)
 
     def result(self, scores: Scores, totals: tuple) -> Searched:
@@ -95,7 +95,7 @@ class MissRate(Measure):
         if not _strangers(scores).any():
             raise Unsupported("open-set searches need a stranger, or two people in the gallery")
         self.target = self.reach = target
-        self.enrolled = int(np.count_nonzero(scores.gallery_counts))
+        self.enrolled = scores.enrolled
         self.heading = f"Searches missed at {100 * target:g}% false positives"
         self.name = (
             f"share of mated searches that miss in a gallery of {self.enrolled:,} people, at a "
@@ -149,11 +149,7 @@ class MissRate(Measure):
 def _strangers(scores: Scores) -> np.ndarray:
     """Which probes search as strangers: those not enrolled, or else all."""
     absent = scores.gallery_counts[scores.probe_ids] == 0
-    return (
-        absent
-        if absent.any()
-        else np.full(len(absent), np.count_nonzero(scores.gallery_counts) > 1)
-    )
+    return absent if absent.any() else np.full(len(absent), scores.enrolled > 1)
 
 
 def _weights(scores: Scores, chosen: np.ndarray, equally: bool) -> np.ndarray:

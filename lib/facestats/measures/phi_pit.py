@@ -64,7 +64,7 @@ class MeanPhiPit(Measure):
             # Everyone is a rival to everyone else, unless a list has chosen the pairs.
             listed = pool.of_mates.made / pool.of_all.made
             mate_share = 1 / len(scores.people) if scores.complete else listed
-            normal = np.r_[_transform_equally(people, pool, mate_share), normal[-1]]
+            normal = np.r_[_transform_equally(scores, pool, mate_share), normal[-1]]
         mean = np.average(normal[found.which], weights=weight)
 
         kept, rounded = _rounding(normal[:-1], max(TABLE_CELLS // count, FEWEST_SCORES))
@@ -104,10 +104,9 @@ def _rounding(normal: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
     return first + sizes // 2, np.repeat(np.arange(len(first) + 1), np.r_[sizes, 1])
 
 
-def _transform_equally(people: People, pool: Pooled, mate_share: float) -> np.ndarray:
+def _transform_equally(scores: Scores, pool: Pooled, mate_share: float) -> np.ndarray:
     """Phi-PIT of the distinct mate scores, in a pool where all people's mates weigh the same."""
-    person = people.of_rows(pool.mates.row)
-    at = np.bincount(pool.which, 1 / np.bincount(person)[person])[: len(pool.distinct)]
+    at = pool.equal_weights(scores)[: len(pool.distinct)]
     closer, equal, made, failed = pool.of_rivals
     mates = at.sum() - at.cumsum() + at / 2, at.sum()
     return _normal(mates, (closer + equal / 2, made - failed), mate_share)

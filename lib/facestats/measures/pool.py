@@ -51,6 +51,11 @@ class Pooled:
         """The counts among mates and rivals together."""
         return Counts(*map(add, self.of_mates, self.of_rivals))
 
+    def equal_weights(self, scores: Scores) -> np.ndarray:
+        """The weight at each `distinct` score, then of failures, if a person's mates weigh 1."""
+        person = scores.probe_ids[self.mates.row]
+        return np.bincount(self.which, 1 / np.bincount(person)[person])
+
 
 class Pool(Collector):
     """`Pooled`, for any layout."""

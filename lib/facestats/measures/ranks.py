@@ -43,7 +43,7 @@ class Ties(Collector):
 
 def gallery_size(scores: Scores) -> int:
     """The last rank: the gallery's people, or its images under the re-identification protocol."""
-    return scores.shape[1] if scores.camera_ids else int(np.count_nonzero(scores.gallery_counts))
+    return scores.shape[1] if scores.camera_ids else scores.enrolled
 
 
 def ranks(scores: Scores) -> pd.DataFrame:

@@ -119,8 +119,7 @@ def _accept_rates(scores: Scores, curve: Roc, targets: np.ndarray, equally: bool
 def _equally_weighted_roc(scores: Scores) -> Roc:
     """The ROC whose accept rate is the mean of the people's own. False accepts stay pooled."""
     curve, pool = roc(scores), Pool.of(scores)
-    person = scores.probe_ids[pool.mates.row]
-    weight = np.bincount(pool.which, 1 / np.bincount(person)[person])
+    weight = pool.equal_weights(scores)
     at_least = np.r_[weight[: len(pool.distinct)][::-1].cumsum()[::-1], 0] / weight.sum()
     accepts = at_least[pool.distinct.searchsorted(scores.turn(curve.thresholds))]
     return replace(curve, accepts=accepts.round(13))

@@ -60,6 +60,11 @@ class Axes:
         """The name of each row's image, if they have names."""
         return self.probe_table["image"].to_numpy(str) if "image" in self.columns[0] else None
 
+    @property
+    def enrolled(self) -> int:
+        """The number of people who have an image in the gallery."""
+        return int(np.count_nonzero(self.gallery_counts))
+
     def has(self, name: str) -> bool:
         """Whether both axes have this column."""
         return all(name in axis for axis in self.columns)
